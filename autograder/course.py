@@ -1,5 +1,6 @@
 """Where things lie in a course folder."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,14 +18,11 @@ INSTALLED_CONTENT = _PACKAGE_PARENT / "uqcourse_content"
 
 def visible_files(folder: Path) -> list[Path]:
     """Every file below `folder`, apart from hidden ones and Python's caches."""
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(
-            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
-        )
-    ]
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        files += (Path(parent, name) for name in names if not name.startswith("."))
+    return sorted(filter(Path.is_file, files))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder import executors
+from autograder.assignments import load_assignment, modules_to_preload
 from autograder.atomic import write_atomically
 from autograder.course import Course
 from autograder.errors import CourseError
@@ -18,15 +20,12 @@ from autograder.gradebook.policy import Policy
 from autograder.gradebook.reading import OUTDATED, read_results
 from autograder.gradebook.results import Result
 from autograder.gradebook.writing import ScoreChange, Writer
-from autograder.grading import executors
-from autograder.grading.assignment import Assignment, load_assignment
+from autograder.grading.assignment import Assignment
 from autograder.grading.grade import grade_submission
-from autograder.grading.outcome import Outcome
-from autograder.grading.preload import modules_to_preload
-from autograder.grading.results import Status
+from autograder.grading.outcome import Outcome, Status
 from autograder.grading.sandbox import confinement
 from autograder.grading.sandbox.pool import WorkerOptions
-from autograder.grading.submission import Submission, read_submission, submission_folders
+from autograder.lms.submission import Submission, read_submission, submission_folders
 from autograder.locking import course_lock
 from autograder.nbgrader_compat.tables import store_names
 from autograder.reports.feedback import write_feedback
@@ -68,10 +67,9 @@ def grade_course(
     """
     with course_lock(course):
         policy, present = policy or Policy(course), course.assignments()
-        folders = {
-            name: submission_folders(course, name) for name in assignments if name in present
-        }
-        loaded = {name: load_assignment(course, name) for name in folders if folders[name]}
+        folders = submission_folders(course)
+        names = (name for name in assignments if name in present and folders[name])
+        loaded = {name: load_assignment(course, name) for name in names}
         for assignment in loaded.values():
             record_assignment(course, assignment)
         if not course.gradebook.exists():
@@ -80,7 +78,8 @@ def grade_course(
         pending = [
             _Pending(loaded[result.assignment], result.student_id, folder)
             for result in results
-            if (folder := folders.get(result.assignment, {}).get(result.student_id))
+            if result.assignment in loaded
+            and (folder := folders[result.assignment].get(result.student_id))
             and _needs_grading(course, result, students, force)
         ]
         if pending and not (unconfined or scheduler) and (why := confinement.why_unavailable()):
@@ -129,9 +128,7 @@ def _cannot_confine(why: str) -> CourseError:
 
 
 def _worker_options(course: Course, pending: list[_Pending], unconfined: bool) -> WorkerOptions:
-    submissions = (read_submission(item.student_id, item.folder) for item in pending)
-    files = (content for submission in submissions for content in submission.files.values())
-    modules = modules_to_preload((item.assignment for item in pending), files)
+    modules = modules_to_preload({item.assignment for item in pending})
     private = (course.root, course.exercises, Course.bundled().exercises)
     return WorkerOptions(not unconfined, modules, tuple(map(str, private)))
 

@@ -17,7 +17,7 @@ from autograder.gradebook.policy import Policy
 from autograder.gradebook.results import Result
 from autograder.gradebook.standings import standings
 from autograder.gradebook.writing import ScoreChange
-from autograder.grading.submission import submission_folders
+from autograder.lms.submission import submission_folders
 from autograder.nbgrader_compat.converters import chosen_assignments, chosen_students, taking_over
 from autograder.reports.summary import changes_summary, grading_summary, printable
 
@@ -31,7 +31,7 @@ class GradingExporter(Exporter):
         super().__init__(parent=parent, **options)
         with taking_over(parent) as course:
             for name in chosen_assignments(parent, course):
-                students = chosen_students(parent, submission_folders(course, name))
+                students = chosen_students(parent, submission_folders(course)[name])
                 results = _update(self, course, name, students=students, force=parent.force)
                 own = [result for result in results if result.student_id in students]
                 for line in grading_summary(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from autograder.assignments import load_assignment
 from autograder.atomic import write_atomically
 from autograder.authoring import stamp
 from autograder.course import Course, visible_files
@@ -17,7 +18,6 @@ from autograder.gradebook.assignments import (
     record_assignment,
     refuse_to_lose_grades,
 )
-from autograder.grading.assignment import load_assignment
 
 
 def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> list[Path]:

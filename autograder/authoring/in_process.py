@@ -50,7 +50,8 @@ def run_needed(block: Block, users: list[Block], namespace: Namespace) -> None:
     needed = names.read([statement for user in users for statement in statements_of(user)])
     chosen = []
     for statement in reversed(statements_of(block)):
-        if (names.bound([statement]) | names.changed([statement])) & needed:
+        written = names.Written([statement])
+        if (written.binds | written.changes) & needed:
             chosen.append(statement)
             needed |= names.read([statement])
     for statement in reversed(chosen):

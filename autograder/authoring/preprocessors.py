@@ -4,6 +4,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.utils import is_solution
 
 from autograder.authoring import stamp
 from autograder.authoring.build import bring_up_to_date, build_assignment
@@ -25,7 +26,7 @@ class ClearAnswers(ClearSolutionsFirst):
         if cell.metadata.get("nbgrader", {}).get("grade_id") == STUDENT_NUMBER_CELL:
             return True
         solved = cell.source
-        if cell.cell_type == "code":
+        if cell.cell_type == "code" and is_solution(cell):
             cell.source = without_answers(solved)
         return cell.source != solved
 

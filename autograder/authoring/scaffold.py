@@ -12,9 +12,9 @@ from autograder.errors import CourseError
 
 def init_course(directory: Path) -> tuple[Course, int]:
     """Copy in whatever the folder lacks, and nothing else. Returns the number of new files."""
+    from autograder.assignments import load_assignment
     from autograder.authoring.build import bring_up_to_date
     from autograder.gradebook.assignments import record_assignment
-    from autograder.grading.assignment import load_assignment
 
     if directory.exists() and not directory.is_dir():
         raise CourseError(f"{directory} is a file; name a folder.")
@@ -43,7 +43,7 @@ def init_course(directory: Path) -> tuple[Course, int]:
 def new_text(course: Course, kind: str, slug: str) -> Path:
     """Write the template for a "lesson" or an "exercise" under the name `slug`."""
     if not re.fullmatch(r"\w[\w-]{0,63}", slug):
-        raise CourseError(f"Name the {kind} with letters, digits and hyphens, as in 12-bootstrap.")
+        raise CourseError(f"Name the {kind} with letters, digits and hyphens, as in 17-bootstrap.")
     lessons, assignments = course.select()
     if slug.casefold() in map(str.casefold, lessons if kind == "lesson" else assignments):
         raise CourseError(f"The {kind} {slug!r} exists already.")

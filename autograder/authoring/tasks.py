@@ -8,7 +8,7 @@ from autograder.authoring.text import Block
 from autograder.checks.guard import guarded_function
 
 ANSWER_LINE = re.compile(
-    r"^(?P<target>\s*(?:[\w.]+ *=|\"[^\"]*\" *:) *).*?(?P<comma>,?) *# ANSWER$"
+    r"^(?P<target>\s*(?:[\w.]+ *=|\"[^\"]*\" *:) *).*?(?P<comma>,?) *# ANSWER *$"
 )
 _KINDS = ("check", "hidden", "wrong", "right")
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,50}")

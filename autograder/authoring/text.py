@@ -7,9 +7,12 @@ from typing import Any, NoReturn
 
 import jupytext
 
+from autograder.checks.matching import plain_text
 from autograder.errors import CourseError
 
 _JUPYTEXT_KEYS = {"lines_to_next_cell", "lines_to_end_of_cell_marker", "region_name"}
+# A Persian editor leaves direction marks and its own digits in such a line.
+_OPENING = re.compile(r"^[\u200e\u200f]*(```|<!--).*", re.MULTILINE)
 _DELIMITER = re.compile(r"(?P<fence>`{3,})|<!-- *#(?P<region>region|endregion)\b")
 
 
@@ -42,7 +45,7 @@ class Block:
 def read_blocks(path: Path) -> list[Block]:
     """The blocks of a lesson's or an exercise's text file."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = _OPENING.sub(_tidied, path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise CourseError(f"{path}:1: save this file as UTF-8") from error
     _require_closed_delimiters(path, text)
@@ -74,6 +77,11 @@ def read_blocks(path: Path) -> list[Block]:
     return blocks
 
 
+def _tidied(opening: re.Match[str]) -> str:
+    line = re.sub(r"(?i)^```python3?\b", "```python", opening[0].strip("\u200e\u200f"))
+    return re.sub(r"(?<==)[\d٫]+", lambda number: plain_text(number[0]), line)
+
+
 def _ends_inside_listing(block: Block) -> bool:
     return not block.is_code and len(re.findall(r"^~~~", block.source, re.MULTILINE)) % 2 == 1
 
@@ -86,6 +94,9 @@ def _require_closed_delimiters(path: Path, text: str) -> None:
             continue
         if not fence and found["fence"]:
             fence, fence_line = found["fence"], number
+            if re.match(r"(?i)```py\b", line):
+                advice = "open a cell with ```python, and code that is only shown with ~~~python"
+                raise CourseError(f"{path}:{number}: {advice}")
         elif fence and found["fence"] == fence:
             if line.strip() != fence:
                 break

@@ -13,7 +13,7 @@ from autograder.authoring.content_record import bundled_files, read_record, writ
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.assignments import refuse_to_lose_grades
-from autograder.grading.submission import submission_folders
+from autograder.lms.submission import submission_folders
 
 _TEXT = re.compile(r"(?P<kind>lessons|exercises)/text/(?P<name>[^/]+)\.md")
 
@@ -112,7 +112,7 @@ def _why_left(
     if unit.name and not present[unit.places[0]] and unit.places[0] in record and not is_named:
         return f"you deleted it; `uqcourse update {unit.name}` brings it back"
     if unit.is_assignment and notebook.exists():
-        if not is_named and submission_folders(course, unit.name):
+        if not is_named and submission_folders(course)[unit.name]:
             return f"it has submissions; `uqcourse update {unit.name}` changes its tests and points"
         if course.gradebook.exists() and (coming := Course.bundled().root / unit.notebook).exists():
             try:

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from autograder.atomic import write_atomically
-from autograder.authoring.build import build
+from autograder.authoring.build import build_assignment, build_lesson, remove_withdrawn
 from autograder.authoring.execution import read_notebook_node, run_notebook
 from autograder.authoring.inputs import assignment_digest, lesson_digest
 from autograder.authoring.lesson import read_lesson
@@ -21,8 +21,8 @@ from autograder.authoring.text import read_blocks
 from autograder.authoring.verify_assignment import AssignmentProof
 from autograder.course import PROGRESS, Course
 from autograder.errors import CourseError
+from autograder.executors import local_executor
 from autograder.extras import missing_extras
-from autograder.grading.executors import local_executor
 
 #: The digest of each lesson and assignment when it last passed.
 _PROVED = ".verified.json"
@@ -41,11 +41,18 @@ def verify(
     course: Course, names: Sequence[str], advance: Callable[[int, int], None]
 ) -> list[Finding]:
     """Build the named lessons and assignments, or all, and prove each that has changed."""
-    build(course, names)
-    lessons, assignments = course.select(names)
+    remove_withdrawn(course)
+    proved, (lessons, assignments) = _read_proved(course), course.select(names)
+    # A digest takes in the built notebooks, so what is still proved needs no building.
+    for name in lessons:
+        is_built = (course.lessons / f"{name}.ipynb").exists()
+        if not is_built or proved.get(f"lesson {name}") != lesson_digest(course, name):
+            build_lesson(course, name)
+    for name in assignments:
+        if proved.get(f"assignment {name}") != assignment_digest(course, name):
+            build_assignment(course, name)
     digests = {("lesson", n): lesson_digest(course, n) for n in lessons if f"{n}.ipynb" != PROGRESS}
     digests |= {("assignment", name): assignment_digest(course, name) for name in assignments}
-    proved = _read_proved(course)
     findings, futures = {}, {}
     with local_executor(None) as (executor, _):
         for (kind, name), digest in digests.items():

@@ -6,6 +6,7 @@ from functools import partial
 
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
+from autograder.assignments import load_assignment, modules_to_preload
 from autograder.authoring.content_record import is_held_back
 from autograder.authoring.execution import run_notebook
 from autograder.authoring.exercise import read_exercise, setup_above, tasks_of
@@ -21,12 +22,9 @@ from autograder.authoring.verify_task import (
 from autograder.checks.personal import STUDENT_NUMBER_CELL
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.grading.assignment import load_assignment
 from autograder.grading.grade import run_notebooks
-from autograder.grading.outcome import Mark
+from autograder.grading.outcome import Mark, Status
 from autograder.grading.plan import plan_of
-from autograder.grading.preload import modules_to_preload
-from autograder.grading.results import Status
 from autograder.grading.sandbox import confinement
 from autograder.grading.sandbox.pool import WorkerOptions
 from autograder.grading.trial import solution_files, tests_in_one_process

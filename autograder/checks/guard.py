@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -55,6 +56,7 @@ def refuse(name: str) -> None:
     raise PermissionError(f"uqlib.{name} is what this task asks you to write")
 
 
+@cache
 def _refusing_code(name: str, free_variables: tuple[str, ...]) -> CodeType:
     # Python only accepts replacement code that closes over as many variables as the original.
     variables = ", ".join(free_variables)

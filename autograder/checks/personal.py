@@ -1,6 +1,7 @@
 """Gives each student their own numbers in a task that is worked by hand."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable, Mapping
 from numbers import Real
@@ -51,6 +52,8 @@ def fill(template: str, values: Mapping[str, Any]) -> str:
 
 def show_numbers(template: str, student_number: Any, **values: Any) -> None:
     """Show a task's numbers in the notebook, and say whose they are."""
+    if os.environ.get("NBGRADER_EXECUTION"):
+        return  # nobody is looking while a notebook is graded
     from IPython.display import Markdown, display
 
     if typed := re.sub(r"\W", "", typed_number(student_number)):

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from autograder.commands.terminal import CourseOption, console, open_course, progress
+from autograder.commands.terminal import (
+    CourseOption,
+    console,
+    open_course,
+    progress,
+    warm_up_grader,
+)
 from autograder.errors import CourseError
 
 if TYPE_CHECKING:
@@ -101,6 +107,8 @@ def grade(
     course: CourseOption = None,
 ) -> None:
     """Take in a class's files, grade them and write feedback."""
+    if not scheduler:
+        warm_up_grader()
     from autograder.authoring.build import remove_withdrawn
     from autograder.gradebook.course_settings import read_settings
     from autograder.lms.roster import adopt_roster
@@ -124,13 +132,11 @@ def grade(
         if source:
             options = {"assignment": named, "sheet": sheet, "times": stated, "drafts": drafts}
             chosen = _take_in(opened, source, settings, **options)
-        policy, rows, changes = _update_grades(
+        _, rows, changes = _update_grades(
             opened, chosen, jobs=jobs, scheduler=scheduler, unconfined=unconfined
         )
     _say(grading_summary(rows) if rows else ["Nothing to grade."])
     _say(changes_summary(changes))
-    if unknown := policy.unknown_extensions():
-        _say([f"course.toml gives extensions to unknown students: {', '.join(unknown)}"])
 
 
 def export(
@@ -245,8 +251,8 @@ def _take_in(
 ) -> list[str]:
     """Returns the assignments that the download held."""
     from autograder.gradebook.writing import rename_student
-    from autograder.grading.recognise import Recogniser
     from autograder.lms.intake import IntakeOptions, take_in
+    from autograder.lms.recognition import Recogniser
     from autograder.reports.summary import intake_summary
 
     recognise, rename = Recogniser(course).assignment_of, partial(rename_student, course)
@@ -267,20 +273,23 @@ def _update_grades(
     from autograder.gradebook.assignments import known_assignments
     from autograder.gradebook.policy import Policy
     from autograder.gradebook.standings import standings
-    from autograder.grading.submission import submission_folders
+    from autograder.lms.submission import submission_folders
     from autograder.locking import course_lock
 
     changes: list[ScoreChange] = []
     with course_lock(course):
         policy, present = Policy(course), course.assignments()
         chosen = known_assignments(course) if chosen is None else chosen
+        folders = submission_folders(course)
         for name in chosen:
-            if name in present and submission_folders(course, name):
+            if name in present and folders[name]:
                 bring_up_to_date(course, name)
         with progress("Grading") as advance:
             results = grade_course(
                 course, chosen, policy=policy, progress=advance, on_change=changes.append, **options
             )
+    if unknown := policy.unknown_extensions():
+        _say([f"course.toml gives extensions to unknown students: {', '.join(unknown)}"])
     return policy, standings(policy, results), changes
 
 

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.commands.terminal import CourseOption, console, open_course, progress
+from autograder.commands.terminal import (
+    CourseOption,
+    console,
+    open_course,
+    progress,
+    warm_up_grader,
+)
 
 if TYPE_CHECKING:
     from autograder.learner.standing import Standing
@@ -36,6 +42,7 @@ def check(
     course: CourseOption = None,
 ) -> None:
     """Grade your own saved notebooks."""
+    warm_up_grader()
     from autograder.learner import own_work
     from autograder.learner.standing import Standing, standings
     from autograder.learner.workspace import current_workspace

@@ -1,5 +1,6 @@
 """What the commands share: the course option, printing and progress."""
 
+import atexit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -25,12 +26,21 @@ default_course: Path | None = None
 
 
 def open_course(option: Path | None, *, or_bundled: bool = False) -> "Course":
+    """The course that an option names, or else the one that the current folder lies in."""
     from autograder.course import Course
 
     named = option or default_course
     if or_bundled and not named:
         return Course.find(Path()) or Course.bundled()
     return Course.open(named or Path())
+
+
+def warm_up_grader() -> None:
+    """Have a grading process load its libraries while the command loads its own."""
+    from autograder.grading.sandbox import pool
+
+    pool.start_worker()
+    atexit.register(pool.close_workers)
 
 
 @cache
@@ -43,6 +53,7 @@ def console() -> "Console":
 
 @contextmanager
 def progress(description: str) -> Iterator[Progress]:
+    """Show a bar, on a terminal only."""
     from rich import progress as bars
 
     columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())

@@ -18,7 +18,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.assignments import known_assignments
 from autograder.gradebook.results import Adjustment
 from autograder.lms.dates import parse_moment
-from autograder.lms.spelling import id_key, number, tidy
+from autograder.lms.spelling import id_key, number, tidy, without_zeros
 from autograder.lms.tables import read_text
 
 _DEFAULT_ZONE = "Asia/Tehran"
@@ -94,8 +94,8 @@ class _File:
         zone = self._zone()
         percent = self._number(("late_percent_per_day",), 0, "a number from 0 to 100", 0, 100)
         deadlines = {
-            name: self._moment(("deadlines", name), f"the deadline of {name}", zone)
-            for name in self._section(("deadlines",), self._assignments)
+            name: self._moment(place, f"the deadline of {name}", zone)
+            for name, place in self._by_assignment(("deadlines",)).items()
         }
         extensions = self._extensions(deadlines, zone)
         return CourseSettings(
@@ -116,8 +116,7 @@ class _File:
         self, deadlines: Collection[str], zone: ZoneInfo
     ) -> dict[tuple[str, str], datetime]:
         extensions = {}
-        for name in self._section(("extensions",), self._assignments):
-            place = ("extensions", name)
+        for name, place in self._by_assignment(("extensions",)).items():
             if name not in deadlines:
                 self.fail(place, f"{name} has extensions but no entry under [deadlines]")
             for student in self._section(place):
@@ -136,8 +135,7 @@ class _File:
             for key in _ADJUSTMENT_KEYS:
                 if not str(block.get(key, "")).strip():
                     self.fail(place, f"this adjustment has no {key}")
-            if (name := str(block["assignment"])) not in self._assignments:
-                self._unknown((*place, "assignment"), name, self._assignments)
+            name = self._assignment((*place, "assignment"), str(block["assignment"]))
             points = self._number((*place, "points"), 0, "a number, such as 5 or -10")
             adjustment = Adjustment(points, str(block["reason"]).strip())
             entry = AdjustmentEntry(id_key(str(block["student"])), name, adjustment)
@@ -151,8 +149,8 @@ class _File:
         out_of = self._number(("term", "out_of"), 20, "a number above 0", math.ulp(0))
         place = ("term", "weights")
         weights = {
-            name: self._number((*place, name), 0, "a weight of 0 or more", 0)
-            for name in self._section(place, self._assignments)
+            name: self._number(entry, 0, "a weight of 0 or more", 0)
+            for name, entry in self._by_assignment(place).items()
         }
         if weights and not any(weights.values()):
             self.fail(place, "every weight is 0")
@@ -161,6 +159,23 @@ class _File:
         if (dropped := self._number(place, 0, wanted, 0, most)) % 1:
             self.fail(place, f"drop_lowest is {dropped}; give {wanted}")
         return TermRules(out_of, int(dropped), weights)
+
+    def _by_assignment(self, place: _Place) -> dict[str, _Place]:
+        """Where the table at `place` has each assignment's entry."""
+        entries: dict[str, _Place] = {}
+        for key in self._section(place):
+            name = self._assignment(entry := (*place, key), key)
+            if entries.setdefault(name, entry) != entry:
+                self.fail(entry, f"{name} is written twice")
+        return entries
+
+    def _assignment(self, place: _Place, written: str) -> str:
+        """The assignment that is named by its id, or by its number alone."""
+        start = f"{without_zeros(written)}-"
+        numbered = [name for name in self._assignments if without_zeros(name).startswith(start)]
+        if written not in self._assignments and len(numbered) != 1:
+            self._unknown(place, written, self._assignments)
+        return written if written in self._assignments else numbered[0]
 
     def _section(self, place: _Place, keys: Collection[str] | None = None) -> dict[str, Any]:
         """The table at `place`, which may hold only `keys`."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.term import Term
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 
 _COLUMNS = (
     *("student_id", "assignment", "status", "score", "max_score", "name", "student_number"),

@@ -3,7 +3,7 @@
 import hashlib
 from typing import NamedTuple
 
-from autograder.grading.submission import Submission
+from autograder.lms.submission import Submission
 
 
 class Fingerprint(NamedTuple):

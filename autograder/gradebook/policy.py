@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from autograder.course import Course
 from autograder.gradebook.course_settings import read_settings, refuse_adjustment
 from autograder.gradebook.results import Adjustment, Lateness, Result
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 from autograder.lms.roster import Student, read_class_list
-from autograder.lms.spelling import id_key
+from autograder.lms.spelling import as_known, id_key
 
 
 class Policy:
@@ -19,10 +19,14 @@ class Policy:
     def __init__(self, course: Course) -> None:
         self.settings, self.class_list = read_settings(course), read_class_list(course)
         self._known = {key for student in self.class_list.students for key in self._keys(student)}
+        extensions, adjustments = self.settings.extensions, self.settings.adjustments
+        typed = [*(student for _, student in extensions), *(each.student for each in adjustments)]
+        meant = as_known(typed, self._known)
+        self._extensions = {(name, meant[key]): due for (name, key), due in extensions.items()}
         self._adjustments = defaultdict(list)
-        for index, entry in enumerate(self.settings.adjustments):
-            self._adjustments[entry.assignment, entry.student].append(entry.adjustment)
-            if entry.student not in self._known and (
+        for index, entry in enumerate(adjustments):
+            self._adjustments[entry.assignment, meant[entry.student]].append(entry.adjustment)
+            if meant[entry.student] not in self._known and (
                 self.class_list.roster.students
                 or any(course.submitted.glob(f"*/{entry.assignment}"))
             ):
@@ -35,7 +39,7 @@ class Policy:
 
     def unknown_extensions(self) -> list[str]:
         """Ids that were given an extension, but that neither the roster nor a submission has."""
-        return sorted({student for _, student in self.settings.extensions} - self._known)
+        return sorted({student for _, student in self._extensions} - self._known)
 
     def adjustments(self, student_id: str, assignment: str) -> tuple[Adjustment, ...]:
         """The adjustments that name this student's id or number."""
@@ -47,9 +51,7 @@ class Policy:
         sender = self.class_list.senders.get((student_id, assignment))
         due, days = self.settings.deadlines.get(assignment), None
         if due:
-            later = [
-                self.settings.extensions.get((assignment, key)) for key in self._keys(student_id)
-            ]
+            later = [self._extensions.get((assignment, key)) for key in self._keys(student_id)]
             if sender and sender.extended_until:
                 later.append(datetime.fromisoformat(sender.extended_until))
             due = max([due, *filter(None, later)])

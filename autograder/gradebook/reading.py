@@ -11,16 +11,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from autograder.assignments import load_assignment
 from autograder.course import Course
 from autograder.gradebook.assignments import known_assignments
 from autograder.gradebook.database import connect
 from autograder.gradebook.fingerprint import Fingerprint
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.results import CellResult, Result
-from autograder.grading.assignment import load_assignment
-from autograder.grading.outcome import Answer
-from autograder.grading.results import Note, Status
-from autograder.grading.submission import read_submission, submission_folders
+from autograder.grading.outcome import Answer, Note, Status
+from autograder.lms.submission import read_submission, submission_folders
 from autograder.nbgrader_compat.tables import AssignmentTables, CellKey, Grade
 from autograder.software import installed_digest
 
@@ -58,14 +57,13 @@ def read_results(
     if not course.gradebook.exists():
         return []
     policy, libraries, present = policy or Policy(course), installed_digest(), course.assignments()
-    results: list[Result] = []
+    folders, results = submission_folders(course), list[Result]()
     with connect(course) as database:
         for name in sorted(known_assignments(course) if assignments is None else assignments):
-            if name in present:
+            today = None
+            if name in present and (folders[name] or _has_outcomes(database, name)):
                 today = Fingerprint(load_assignment(course, name).digest, libraries)
-                results += _Reader(course, database, name, today).results()
-            else:
-                results += _Reader(course, database, name, None).results()
+            results += _Reader(database, name, folders[name], today).results()
     return [policy.apply(result) for result in results]
 
 
@@ -80,9 +78,18 @@ def stored_answers(database: sqlite3.Connection, result: Result) -> list[list[An
     return [[Answer(**fields) for fields in cell] for cell in json.loads(answers)]
 
 
+def _has_outcomes(database: sqlite3.Connection, name: str) -> bool:
+    query = "SELECT 1 FROM uqcourse_outcome WHERE assignment = ?"
+    return bool(database.execute(query, (name,)).fetchone())
+
+
 class _Reader:
     def __init__(
-        self, course: Course, database: sqlite3.Connection, name: str, today: Fingerprint | None
+        self,
+        database: sqlite3.Connection,
+        name: str,
+        folders: dict[str, Path],
+        today: Fingerprint | None,
     ) -> None:
         """`today` is None for an assignment that was removed: its grades stay as they are."""
         self._name, self._today = name, today
@@ -92,7 +99,7 @@ class _Reader:
             tables.grades(),
             tables.comments(),
         )
-        self._folders = submission_folders(course, name)
+        self._folders = folders
         rows = database.execute(
             "SELECT student_id, fingerprint, work_digest, status, submitted_at, resubmitted, "
             "summary FROM uqcourse_outcome WHERE assignment = ?",

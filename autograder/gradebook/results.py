@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.grading.results import Note, Status
+from autograder.grading.outcome import Note, Status
 
 
 @dataclass(frozen=True)

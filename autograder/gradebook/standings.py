@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from autograder.checks.messages import persian_number
 from autograder.gradebook.policy import Policy, adjusted
 from autograder.gradebook.results import Adjustment, Result
-from autograder.grading.results import Note, Status
+from autograder.grading.outcome import Note, Status
 from autograder.lms.receipts import Sender
 from autograder.lms.roster import Student
-from autograder.lms.spelling import id_key
+from autograder.lms.spelling import without_zeros
 
 NOT_SUBMITTED = "not submitted"
 UNLISTED = Note("not matched to the roster", "در فهرست کلاس پیدا نشد.")
@@ -133,8 +133,8 @@ def _number_flags(
     for result in results:
         key = result.student_id
         if number := students[key].number or (key if key.isdigit() else ""):
-            own[teams[key]].add(_plain(number))
-        typists[_plain(result.typed_number or "")].add(teams[key])
+            own[teams[key]].add(without_zeros(number))
+        typists[without_zeros(result.typed_number or "")].add(teams[key])
     flags = defaultdict(list)
     spellings: dict[str, str] = {}
     for result in results:
@@ -143,16 +143,12 @@ def _number_flags(
             flags[key].append(_NO_NUMBER)
         if not typed:
             continue
-        typed = spellings.setdefault(_plain(typed), typed)
+        typed = spellings.setdefault(without_zeros(typed), typed)
         shown = f"«\u2068{typed}\u2069»"
-        if own[teams[key]] and _plain(typed) not in own[teams[key]]:
+        if own[teams[key]] and without_zeros(typed) not in own[teams[key]]:
             persian = f"شماره‌ی {shown} که در دفترچه نوشته، شماره‌ی خودش نیست."
             flags[key].append(Note(f"typed {typed}, which is not their student number", persian))
-        if len(typists[_plain(typed)]) > 1:
+        if len(typists[without_zeros(typed)]) > 1:
             persian = f"شماره‌ی {shown} در دفترچه‌ی چند نفر نوشته شده است."
             flags[key].append(Note(f"{typed} is typed in more than one notebook", persian))
     return flags
-
-
-def _plain(number: str) -> str:
-    return id_key(number).lstrip("0")

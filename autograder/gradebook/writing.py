@@ -9,9 +9,8 @@ from autograder.course import Course
 from autograder.gradebook.database import connect
 from autograder.gradebook.reading import RESUBMITTED
 from autograder.gradebook.results import Result
-from autograder.grading.outcome import Outcome
-from autograder.grading.results import Status
-from autograder.grading.submission import Submission
+from autograder.grading.outcome import Outcome, Status
+from autograder.lms.submission import Submission
 from autograder.nbgrader_compat.tables import AssignmentTables
 
 

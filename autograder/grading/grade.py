@@ -11,8 +11,7 @@ from autograder.errors import CourseError
 from autograder.grading import limits
 from autograder.grading.assignment import Assignment
 from autograder.grading.job import Job, Route, jobs_for, run
-from autograder.grading.outcome import GRADED, Mark, Outcome, fault
-from autograder.grading.results import Note, Status, quoted
+from autograder.grading.outcome import GRADED, Mark, Note, Outcome, Status, fault, quoted
 from autograder.grading.sandbox import confinement
 from autograder.grading.sandbox.pool import WorkerOptions
 from autograder.grading.trial import try_solution
@@ -30,8 +29,10 @@ def grade_submission(
     for mark in outcome.marks if assignment.has_solutions else ():
         if not mark.falls_short:
             continue
-        if solution := try_solution(assignment, mark.notebook, options).failed.get(mark.name):
-            if solution.begun and (why := solution.obstacle):
+        solution = try_solution(assignment, mark.notebook, options).failed.get(mark.name)
+        # A source notebook need not hold a solution, nor one that earns all the partial credit.
+        if solution and solution.begun and solution.answers and not solution.score:
+            if why := solution.obstacle:
                 advice = _UNCONFINED * (options.confined and why.startswith(("!", "Permission")))
                 return fault(f"the solution itself cannot pass {mark.name} here: {why}{advice}")
             english = f"the solution fails {mark.name} too; run `uqcourse verify`"

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from autograder.grading import limits
 from autograder.grading.assignment import Assignment
-from autograder.grading.outcome import Outcome, fault
+from autograder.grading.outcome import Note, Outcome, fault, quoted
 from autograder.grading.plan import Plan, plan_of
-from autograder.grading.results import Note, quoted
 from autograder.grading.sandbox.pool import WorkerFailed, WorkerOptions, run_job
 
 # Parsing from several threads at once is not safe in Python 3.11.

@@ -3,8 +3,10 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from typing import TypeGuard
 
 _TIMED = re.compile(r"^(\s*)%time +|^\s*%%(time|capture)\b.*", re.MULTILINE)
 _MAGIC = re.compile(r"^(\s*)(?:[%!].*|\w+ *= *[%!].*|[\w.]+\?\??)$", re.MULTILINE)
@@ -24,50 +26,39 @@ def parse(source: str) -> list[ast.stmt] | None:
     return None
 
 
-def defined_at_a_glance(source: str) -> set[str]:
+@lru_cache(maxsize=256)
+def defined_at_a_glance(source: str) -> frozenset[str]:
     """The names that a cell seems to define. It parses nothing, so any text will do."""
-    return {function or variable for function, variable in _DEFINITION.findall(source)}
+    return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
 
 
-def bound(statements: list[ast.stmt]) -> frozenset[str]:
-    """The notebook's names that are assigned, defined or imported."""
-    names = set()
-    for node in _outer_nodes(statements):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, _SCOPES):
-            names.add(node.name)
-            names.update(*(inner.names for inner in node.body if isinstance(inner, ast.Global)))
-    return frozenset(names)
+class Written:
+    """The notebook's names that some statements write to."""
+
+    def __init__(self, statements: Iterable[ast.stmt] = ()) -> None:
+        #: `changes` are made in place, as by `x[0] = 1`, `x.size = 1` or a bare `x.fit()`.
+        self.binds, self.changes, self.functions, self.imports = (set[str]() for _ in range(4))
+        self.note(statements)
+
+    def note(self, statements: Iterable[ast.stmt]) -> None:
+        """Add what these statements write to."""
+        for node in _outer_nodes(statements):
+            match node:
+                case ast.Name(ctx=ast.Store()):
+                    self.binds.add(node.id)
+                case ast.alias():
+                    self.imports.add(node.asname or node.name.partition(".")[0])
+                case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                    self.functions.add(node.name)
+                    self.binds.update(*(s.names for s in node.body if isinstance(s, ast.Global)))
+                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                    self.changes |= _root(node)
+                case ast.Expr(ast.Call(ast.Attribute() | ast.Subscript() as method)):
+                    self.changes |= _root(method)
+        self.binds |= self.functions | self.imports
 
 
-def functions(statements: list[ast.stmt]) -> frozenset[str]:
-    """The functions and classes that are defined."""
-    return frozenset(node.name for node in _outer_nodes(statements) if isinstance(node, _SCOPES))
-
-
-def changed(statements: list[ast.stmt]) -> frozenset[str]:
-    """The names changed in place, as `x` is by `x[0] = 1`, `x.size = 1` or a bare `x.fit()`."""
-    names = set()
-    for node in _outer_nodes(statements):
-        target: ast.AST
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            target = node.value.func
-        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
-            target = node
-        else:
-            continue
-        root = target
-        while isinstance(root, ast.Attribute | ast.Subscript):
-            root = root.value
-        if isinstance(root, ast.Name) and root is not target:
-            names.add(root.id)
-    return frozenset(names)
-
-
-def read(statements: list[ast.stmt]) -> frozenset[str]:
+def read(statements: list[ast.stmt]) -> set[str]:
     """The names taken from the notebook, also inside functions."""
     names = set()
     for node in _outer_nodes(statements):
@@ -81,33 +72,37 @@ def read(statements: list[ast.stmt]) -> frozenset[str]:
             local = {part.arg for part in inner if isinstance(part, ast.arg)}
             local |= {part.id for part in used if isinstance(part.ctx, ast.Store)}
             names |= {part.id for part in used} - local
-    return frozenset(names)
-
-
-def is_import(statement: ast.stmt) -> bool:
-    """Whether it is an import of either form."""
-    return isinstance(statement, ast.Import | ast.ImportFrom)
+    return names
 
 
 def imported(statements: list[ast.stmt]) -> set[str]:
     """The top-level packages that are imported, also inside functions."""
-    modules: list[str] = []
-    for node in ast.walk(ast.Module(statements, [])):
-        if isinstance(node, ast.Import):
-            modules += (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            modules.append(node.module)
+    nodes = list(ast.walk(ast.Module(statements, [])))
+    modules = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
+    modules += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
     return {module.partition(".")[0] for module in modules}
+
+
+def is_shown(statement: ast.stmt, source: str) -> TypeGuard[ast.Expr]:
+    """Whether Jupyter would show its value, as the last of `source`: no semicolon hides that."""
+    line = source.split("\n")[(statement.end_lineno or 1) - 1].encode(errors="replace")
+    return isinstance(statement, ast.Expr) and line[statement.end_col_offset :].lstrip()[:1] != b";"
 
 
 def only_defines(statement: ast.stmt) -> bool:
     """Whether it binds names without calling anything."""
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         return not any(isinstance(node, ast.Call) for node in _outer_nodes([statement]))
-    return is_import(statement) or isinstance(statement, _SCOPES)
+    return isinstance(statement, (ast.Import, ast.ImportFrom, *_SCOPES))
 
 
-def _outer_nodes(statements: list[ast.stmt]) -> Iterator[ast.AST]:
+def _root(node: ast.expr) -> set[str]:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _outer_nodes(statements: Iterable[ast.stmt]) -> Iterator[ast.AST]:
     pending: list[ast.AST] = list(statements)
     while pending:
         yield (node := pending.pop())

@@ -1,6 +1,5 @@
 """Reads a notebook's cells straight from its JSON, which is quick and forgives bad metadata."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -8,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from autograder.grading import limits
-from autograder.grading.results import Note
+from autograder.grading.outcome import Note
+from autograder.nbgrader_compat.notebooks import has_its_checksum
 
 PICTURE_LINK = re.compile(
     r"!\[[^\[\]\n]*\]\((?:attachment:[^()\n]{1,300}"
@@ -50,17 +50,20 @@ class Cell:
         return _mapping(self.raw, "metadata", "uqcourse").get("title", "")
 
     @property
+    def saved_output(self) -> str:
+        """The start of the text that it showed when the notebook was saved."""
+        outputs = saved if isinstance(saved := self.raw.get("outputs"), list) else []
+        shown = (
+            _mapping(o, "data").get("text/plain", o.get("text")) for o in outputs if type(o) is dict
+        )
+        return "".join(map(text_of, shown))[: limits.SAVED_OUTPUT_CHARACTERS]
+
+    @property
     def is_as_released(self) -> bool:
         """Whether its own metadata shows it to be unchanged, even from an earlier release."""
-        if not (marks := self.nbgrader):
-            return self.kind != "code" and _mapping(self.raw, "metadata").get("editable") is False
-        # nbgrader's checksum.
-        grade, solution = bool(marks.get("grade")), bool(marks.get("solution"))
-        locked = not solution and (grade or marks.get("locked", False))
-        points = marks.get("points") if grade else ""
-        points = f"{points}.0" if type(points) is int else points
-        text = f"{self.source}{self.kind}{grade}{solution}{locked}{self.grade_id}{points}"
-        return marks.get("checksum") == hashlib.md5(text.encode(errors="replace")).hexdigest()
+        if marks := self.nbgrader:
+            return has_its_checksum(self.source, self.kind, marks)
+        return self.kind != "code" and _mapping(self.raw, "metadata").get("editable") is False
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,30 @@
 """What grading one submission gives: plain values, which one writer then stores."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
-from autograder.grading.results import Note, Status
+
+class Status(StrEnum):
+    """How far a submission has come."""
+
+    GRADED = "graded"
+    AWAITING_MANUAL = "awaiting manual grading"
+    UNREADABLE = "unreadable"
+    #: A fault of the grader, the machine or the tests; the next run tries again.
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Note:
+    """One remark, for the terminal and exports (English) and for pages (Persian)."""
+
+    english: str
+    persian: str
+
+
+def quoted(name: str) -> str:
+    """For a Persian sentence, in which `05-a.ipynb` would otherwise show as `a.ipynb-05`."""
+    return f"«\u2068{name}\u2069»"
 
 
 @dataclass(frozen=True)
@@ -16,7 +38,7 @@ class Answer:
     is_blank: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mark:
     """One graded cell. `score` is None where a person must grade it."""
 

@@ -5,7 +5,7 @@ import marshal
 import pickle
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import Any
@@ -27,42 +27,35 @@ class Role(Enum):
     TEST = auto()
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(names.Written):
     """One top-level statement. `code` is marshalled, so that a judge has nothing to compile."""
 
-    code: bytes
-    binds: frozenset[str]
-    changes: frozenset[str]
-    reads: frozenset[str]
-    only_defines: bool
-    #: Students have it, and all that comes before it in its cell.
-    is_visible: bool
+    def __init__(self, node: ast.stmt, is_visible: bool) -> None:
+        super().__init__([node])
+        self.code = _compiled(ast.Module([node], []), "exec")
+        self.reads, self.only_defines = names.read([node]), names.only_defines(node)
+        #: Students have it, and all that comes before it in its cell; or it only names a module.
+        self.is_shared = is_visible or isinstance(node, ast.Import)
 
 
-@dataclass
-class PlannedCell:
-    """One of the instructor's cells, and the names that it touches."""
+class PlannedCell(names.Written):
+    """One of the instructor's cells, and once it is analysed, the names that it touches."""
 
-    role: Role
-    cell: Cell
-    #: As students got it: without the solution, hidden tests or marking scheme.
-    released: Cell
-    title: str = ""
+    title = ""
     #: The prose that leads up to a graded cell.
-    statement: str = ""
+    statement = ""
     points: float | None = None
-    binds: frozenset[str] = frozenset()
-    changes: frozenset[str] = frozenset()
-    reads: frozenset[str] = frozenset()
-    functions: frozenset[str] = frozenset()
-    imports: frozenset[str] = frozenset()
-    #: What an answer binds and no other answer or provided cell does.
-    exclusive: frozenset[str] = frozenset()
-    #: What the judge runs: a provided cell, an answer's imports, or a test less its last value.
-    statements: list[Statement] = field(default_factory=list)
     #: A test's closing expression, which may give partial credit.
     last_value: bytes | None = None
+
+    def __init__(self, cell: Cell, released: Cell) -> None:
+        """`released` is as students got it: without solution, hidden tests or marking scheme."""
+        super().__init__()
+        self.role, self.cell, self.released = _role(cell), cell, released
+        #: `exclusive` is what an answer binds and no other answer or provided cell does.
+        self.reads, self.exclusive = set[str](), set[str]()
+        #: What the judge runs: a provided cell, an answer's imports, or a test less its last value.
+        self.statements: list[Statement] = []
 
     @property
     def is_manual(self) -> bool:
@@ -109,7 +102,7 @@ def outline_of(notebook: AssignmentNotebook) -> list[PlannedCell]:
     cells, title = [], ""
     prose: list[str] = []
     for cell in source.cells:
-        planned = PlannedCell(_role(cell), cell, by_grade_id.get(cell.grade_id, cell))
+        planned = PlannedCell(cell, by_grade_id.get(cell.grade_id, cell))
         if planned.role is Role.PROSE:
             text = planned.released.source
             if headings := list(_HEADING.finditer(text)):
@@ -160,26 +153,22 @@ def _analyse(planned: PlannedCell) -> None:
         # A test that is not Python must fail, not pass for being empty.
         statements = ast.parse("raise SyntaxError('this cell is not valid Python')").body
     visible = list(map(ast.dump, names.parse(planned.released.source) or []))
-    planned.binds = names.bound(statements)
-    planned.changes = names.changed(statements)
+    planned.note(statements)
     planned.reads = names.read(statements)
-    planned.functions = names.functions(statements)
-    planned.imports = names.bound(imports := list(filter(names.is_import, statements)))
     last = statements[-1] if statements else None
     if planned.role is Role.ANSWER:
         # `from statistics import median` may be the very answer, unless the stub has it too.
+        imports = (s for s in statements if isinstance(s, ast.Import | ast.ImportFrom))
         statements = [s for s in imports if isinstance(s, ast.Import) or ast.dump(s) in visible]
         planned.binds -= planned.imports
         planned.binds |= names.defined_at_a_glance(planned.released.source)
-    elif planned.role is Role.TEST and isinstance(last, ast.Expr) and source.rstrip()[-1] != ";":
+    elif planned.role is Role.TEST and last and names.is_shown(last, source):
         planned.last_value = _compiled(ast.Expression(last.value), "eval")
         statements = statements[:-1]
     is_visible = True
     for statement in statements:
-        alone, is_visible = [statement], is_visible and ast.dump(statement) in visible
-        binds, changes, reads = names.bound(alone), names.changed(alone), names.read(alone)
-        code, only_defines = _compiled(ast.Module(alone, []), "exec"), names.only_defines(statement)
-        planned.statements.append(Statement(code, binds, changes, reads, only_defines, is_visible))
+        is_visible = is_visible and ast.dump(statement) in visible
+        planned.statements.append(Statement(statement, is_visible))
 
 
 def _compiled(tree: ast.Module | ast.Expression, mode: str) -> bytes:

@@ -4,28 +4,18 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from autograder.checks.personal import STUDENT_NUMBER_CELL
 from autograder.grading import limits
 from autograder.grading.names import defined_at_a_glance
 from autograder.grading.notebooks import Notebook, Unreadable, read_notebook
+from autograder.grading.outcome import Note, quoted
 from autograder.grading.plan import Plan, Role
-from autograder.grading.recognise import Signature
-from autograder.grading.results import Note, quoted
+from autograder.grading.signature import Signature
 
 #: Not in a hidden folder, such as `.ipynb_checkpoints`, nor macOS's `._` companions.
 _ZIPPED = re.compile(r"([^./][^/]*/)*[^./][^/]*\.ipynb", re.IGNORECASE)
-_NUMBERED = re.compile(r"\d{5,}\.ipynb")
 _CLOSED = Note("it is an archive that could not be opened", "فایل فشرده باز نشد")
-
-
-@dataclass
-class Selection:
-    """The notebooks to grade, by the instructor's names for them. Some may be missing."""
-
-    notebooks: dict[str, Notebook] = field(default_factory=dict)
-    repairs: list[Note] = field(default_factory=list)
 
 
 def is_notebook(name: str, content: bytes) -> bool:
@@ -35,8 +25,8 @@ def is_notebook(name: str, content: bytes) -> bool:
 
 def select_notebooks(
     assignment: str, plans: Sequence[Plan], files: Mapping[str, bytes], student_id: str = ""
-) -> Selection:
-    """Pick one file for each plan, or raise `Unreadable`."""
+) -> tuple[dict[str, Notebook], list[Note]]:
+    """Pick a notebook for each plan that has one, with notes; or raise `Unreadable`."""
     signatures = [Signature.of(assignment, plan.released) for plan in plans]
     found: dict[str, dict[str, Notebook]] = {plan.name: {} for plan in plans}
     broken: dict[str, Note] = {}
@@ -57,7 +47,7 @@ def select_notebooks(
             found[plan_name][name] = notebook
         else:
             foreign.append(name)
-    selection = Selection()
+    chosen, notes = {}, []
     for plan in plans:
         candidates = found[plan.name]
         ranks = {name: _rank(plan, name, notebook) for name, notebook in candidates.items()}
@@ -67,18 +57,20 @@ def select_notebooks(
             raise Unreadable(f"{name}: {why.english}", f"{quoted(name)} خوانده نشد: {why.persian}.")
         if best is None:
             persian = f"دفترچه‌ی {quoted(plan.name)} فرستاده نشده است."
-            selection.repairs.append(Note(f"{plan.name}.ipynb is missing", persian))
+            notes.append(Note(f"{plan.name}.ipynb is missing", persian))
             continue
-        selection.notebooks[plan.name] = candidates[best]
+        chosen[plan.name] = candidates[best]
         sources = {name: [cell.source for cell in nb.cells] for name, nb in candidates.items()}
         rivals = [name for name in ranks if ranks[name][0] and sources[name] != sources[best]]
-        selection.repairs += _notes(plan, best, rivals, student_id)
-    if not selection.notebooks:
+        notes += _notes(plan, best, rivals, student_id)
+    if not chosen:
         raise _nothing_to_grade(foreign, list(files))
-    for name in (*broken, *foreign):
-        english = f"ignored {name}, which is unreadable or other work"
-        selection.repairs.append(Note(english, f"{quoted(name)} کنار گذاشته شد."))
-    return selection
+    # Of a whole workspace, the lessons and other assignments are not worth naming one by one.
+    for name in (*broken, *foreign[:1]):
+        more = f", and {len(foreign) - 1} more" * (name in foreign and len(foreign) > 1)
+        english = f"ignored {name}, which is unreadable or other work{more}"
+        notes.append(Note(english, f"{quoted(name)} کنار گذاشته شد."))
+    return chosen, notes
 
 
 def _notebooks_among(
@@ -128,7 +120,8 @@ def _notes(plan: Plan, best: str, rivals: list[str], student_id: str) -> list[No
         english = f"several notebooks hold answers; graded {best}, not {', '.join(rivals)}"
         return [Note(english, f"در چند دفترچه پاسخ نوشته شده بود؛ {quoted(best)} تصحیح شد.")]
     # Students are often told to name the file after themselves.
-    if best.removesuffix(".ipynb") not in (plan.name, student_id) and not _NUMBERED.fullmatch(best):
+    stem = best.rpartition("/")[2].removesuffix(".ipynb")
+    if stem not in (plan.name, student_id) and not re.fullmatch(r"\d{5,}", stem):
         return [Note(f"graded the renamed file {best}", f"فایل {quoted(best)} تصحیح شد.")]
     return []
 

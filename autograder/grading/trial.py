@@ -6,8 +6,7 @@ from functools import lru_cache
 from autograder.errors import CourseError
 from autograder.grading.assignment import Assignment
 from autograder.grading.job import Route, jobs_for, run
-from autograder.grading.outcome import Mark
-from autograder.grading.results import Status
+from autograder.grading.outcome import Mark, Status
 from autograder.grading.sandbox.pool import WorkerOptions
 
 

@@ -12,7 +12,6 @@ from autograder.grading.assignment import AssignmentNotebook
 from autograder.grading.notebooks import Cell, Notebook, text_of
 from autograder.grading.plan import Role, plan_of
 from autograder.grading.rebuild.cell_matching import CellMatching
-from autograder.grading.rebuild.repairs import Repairs
 from autograder.learner import notices
 from autograder.learner.record import cell_digest, is_handed_out
 
@@ -42,7 +41,7 @@ class CarryOver:
         # Empty cells aside, in the learner's order. None stands for a cell that was withdrawn.
         self._cells = [self._renewed(c) for c in self._old if c.source.strip() or c.grade_id]
         present = Notebook(tuple(filter(None, self._cells)), own.metadata)
-        matching = CellMatching(plan, present, Repairs(metadata_gone=False))
+        matching = CellMatching(plan, present)
         self._match = {slot: matching.cells[index] for slot, index in matching.index_of.items()}
         self._written = {id(c) for index, c in enumerate(matching.cells) if matching.is_own(index)}
 
@@ -167,8 +166,10 @@ def _is_work(cell: Cell, handed_out: Collection[str]) -> bool:
     return not (is_empty or notices.is_notice(cell) or is_handed_out(cell, handed_out))
 
 
-def _bound(cell: Cell) -> frozenset[str]:
-    return names.bound(names.parse(cell.source) or []) | names.defined_at_a_glance(cell.source)
+def _bound(cell: Cell) -> set[str]:
+    return names.Written(names.parse(cell.source) or []).binds | names.defined_at_a_glance(
+        cell.source
+    )
 
 
 def _filled(fresh: Cell, own: Cell) -> RawCell:

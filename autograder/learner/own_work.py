@@ -5,23 +5,22 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from autograder.assignments import load_assignment, modules_to_preload
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.executors import local_executor
 from autograder.extras import how_to_install, missing_extras
-from autograder.grading.assignment import Assignment, load_assignment
-from autograder.grading.executors import local_executor
+from autograder.grading.assignment import Assignment
 from autograder.grading.grade import grade_submission
 from autograder.grading.notebooks import Unreadable, read_notebook
-from autograder.grading.outcome import GRADED, Mark, Outcome
+from autograder.grading.outcome import GRADED, Mark, Note, Outcome, Status
 from autograder.grading.plan import outline_of
-from autograder.grading.preload import modules_to_preload
-from autograder.grading.recognise import Recogniser
-from autograder.grading.results import Note, Status
 from autograder.grading.sandbox import confinement
-from autograder.grading.sandbox.pool import WorkerOptions, start_worker
-from autograder.grading.submission import read_submission
+from autograder.grading.sandbox.pool import WorkerOptions
 from autograder.learner.record import notebook_in
 from autograder.learner.workspace import notebooks_in
+from autograder.lms.recognition import Recogniser
+from autograder.lms.submission import read_submission
 
 _GONE = Note(
     "its notebook is nowhere in the workspace; start the course again for a blank one",
@@ -103,12 +102,9 @@ def grade_own(
     """One outcome for each of `works`."""
     known = [_outcome_without_running(work) for work in works]
     begun = [work for work, outcome in zip(works, known, strict=True) if outcome is None]
-    files = (content for work in begun for content in work.files.values())
-    modules = modules_to_preload((work.assignment for work in begun), files)
+    modules = modules_to_preload(work.assignment for work in begun)
     # Confined where that is possible, so that the score is the one an instructor would get.
     options = WorkerOptions(not confinement.why_unavailable(), modules)
-    if begun:
-        start_worker(options)  # it loads its libraries while the tests are being read
     graded = []
     with local_executor(None) as (executor, _):
         for outcome in executor.map(

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from autograder.authoring.markup import right_to_left
 from autograder.course import PROGRESS, visible_files
 from autograder.grading.outcome import Outcome
+from autograder.grading.sandbox.pool import start_worker
 from autograder.learner.own_work import Work, grade_own, work_in_workspace
 from autograder.learner.report import Report
 from autograder.learner.standing import standings
@@ -22,6 +23,7 @@ _REPLACED = "فایل‌هایی از دوره که تغییرشان داده ب
 def show_progress() -> None:
     """Grade the workspace's saved assignments, and show the report."""
     workspace = current_workspace()
+    start_worker()  # it loads its libraries while the notebooks are being read
     shown = display(Markdown(right_to_left(_WAIT)), display_id=True)
     works = work_in_workspace(current_course(), workspace)
     report = progress_report(works, grade_own(works), workspace, Path.cwd())

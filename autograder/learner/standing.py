@@ -7,9 +7,8 @@ from enum import Enum, auto
 from functools import cached_property
 
 from autograder.authoring import stamp
-from autograder.grading.outcome import Mark, Outcome
+from autograder.grading.outcome import Mark, Outcome, Status
 from autograder.grading.plan import outline_of
-from autograder.grading.results import Status
 from autograder.learner.own_work import Work
 
 

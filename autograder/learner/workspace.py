@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -20,6 +21,8 @@ from autograder.learner.record import FILES, Record, notebook_in
 #: Tells a kernel which course its workspace was filled from.
 COURSE_VARIABLE = "UQCOURSE_COURSE"
 BACKUPS = "backups"
+# Each assignment as a bundle brought it, since checking and repairing need the original.
+_RELEASED = ".released"
 
 
 class Workspace:
@@ -27,6 +30,8 @@ class Workspace:
 
     def __init__(self, course: Course, directory: Path) -> None:
         self.directory = directory
+        # A students' bundle may hold only this week's part, so what it lacks is not withdrawn.
+        self._is_whole = course.source.is_dir()
         #: Each file to hand out, by its place; the lessons come first, in order.
         self.originals = course.handouts()
         self._record = Record(directory)
@@ -49,7 +54,7 @@ class Workspace:
                 raise CourseError(f"{original}: {error.note.english}.") from None
             self._record.add(place, content)
         for place in self._record.places:
-            if place not in self.originals:
+            if self._is_whole and place not in self.originals:
                 self._withdraw(place)
         self._record.save()
 
@@ -143,6 +148,8 @@ def fill_workspace(course: Course, directory: Path) -> list[str]:
         raise CourseError(f"{directory} is a file; name a folder for the workspace.")
     if Course.find(directory) == Course(directory.resolve()):
         raise CourseError(f"{directory} is a course folder; name another, such as `workspace`.")
+    if not course.source.is_dir():
+        _keep_earlier_assignments(course.release, directory / _RELEASED)
     workspace = Workspace(course, directory)
     if not workspace.originals:
         raise CourseError(f"{course.root} has no notebooks yet; run `uqcourse build` there.")
@@ -191,6 +198,16 @@ def current_workspace() -> Path:
         if (folder / FILES).is_file():
             return folder
     raise CourseError(f"{here} is not in a workspace; open one with `uqcourse lab`.")
+
+
+def _keep_earlier_assignments(release: Path, kept: Path) -> None:
+    """Make a bundle in a new folder the same as one that was unpacked over the earlier ones."""
+    for folder in release.glob("[!.]*/"):
+        shutil.rmtree(kept / folder.name, ignore_errors=True)
+        shutil.copytree(folder, kept / folder.name)
+    for folder in kept.glob("*/"):
+        if not (release / folder.name).exists():
+            shutil.copytree(folder, release / folder.name)
 
 
 def _is_another_version(own: Notebook, original: bytes) -> bool:

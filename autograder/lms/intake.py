@@ -18,7 +18,7 @@ from autograder.lms.platform import GradeSheet, Listing, Participant, Upload
 from autograder.lms.receipts import PlatformName, Receipt, Sender, read_receipts, write_receipts
 from autograder.lms.recognition import Recognise, main_assignment, split_by_assignment
 from autograder.lms.roster import course_roster, read_class_list
-from autograder.lms.spelling import id_key, letters
+from autograder.lms.spelling import as_known, id_key, letters
 from autograder.lms.student_ids import assign_ids
 from autograder.lms.times import StatedTime
 from autograder.locking import course_lock
@@ -295,11 +295,17 @@ def _add_times(
             unread.append(str(error))
             return None
 
-    students, unused = read_class_list(course).students if table else {}, dict(table)
-    for each in submissions:
+    students = read_class_list(course).students if table else {}
+
+    def keys_of(each: _Submission) -> list[str]:
         number = students[each.student_id].number if each.student_id in students else ""
-        keys = map(id_key, (each.student_id, number, each.sender.number, each.sender.key))
-        if (key := next((key for key in keys if key in table), None)) is not None:
+        return list(map(id_key, (each.student_id, number, each.sender.number, each.sender.key)))
+
+    meant = as_known(table, {key for each in submissions for key in keys_of(each)})
+    table = {key if meant[key] in table else meant[key]: stated for key, stated in table.items()}
+    unused = dict(table)
+    for each in submissions:
+        if (key := next((key for key in keys_of(each) if key in table), None)) is not None:
             each.submitted_at = table[key].moment(options.zone)
             unused.pop(key, None)
         elif each.row:

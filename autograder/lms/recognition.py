@@ -6,10 +6,33 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from autograder.course import Course
+from autograder.grading.notebooks import Unreadable, read_notebook
+from autograder.grading.signature import Signature
 from autograder.lms.archives import Entry
 
 #: A notebook's bytes to the id of its assignment, if it has one.
 Recognise = Callable[[bytes], str | None]
+
+
+class Recogniser:
+    """Knows a course's released notebooks."""
+
+    def __init__(self, course: Course) -> None:
+        self._signatures = [
+            Signature.of(path.parent.name, read_notebook(path.read_bytes()))
+            for path in sorted(course.release.glob("[!.]*/[!.]*.ipynb"))
+        ]
+
+    def assignment_of(self, content: bytes) -> str | None:
+        """The notebook's assignment; None if it is unreadable, or matches none or two."""
+        try:
+            notebook = read_notebook(content)
+        except Unreadable:
+            return None
+        scores = [(like.score(notebook), like.assignment) for like in self._signatures]
+        best = max((score for score, _ in scores), default=0.0)
+        winners = {assignment for score, assignment in scores if score == best > 0}
+        return winners.pop() if len(winners) == 1 else None
 
 
 def split_by_assignment(

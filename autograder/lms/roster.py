@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.atomic import write_atomically
 from autograder.course import Course
 from autograder.lms.receipts import PlatformName, Sender, intake_folder, latest_senders
-from autograder.lms.spelling import id_key, letters, number, tidy, words
+from autograder.lms.spelling import id_key, letters, number, tidy, without_zeros, words
 from autograder.lms.tables import Row, Table, is_workbook, read_table
 
 NUMBER_TITLES = (
@@ -45,7 +45,7 @@ class Roster:
         for student in self.students:
             for key in filter(None, (student.number, student.email)):
                 self._by_id[id_key(key)].add(student)
-            self._by_likeness[id_key(student.number).lstrip("0")].add(student)
+            self._by_likeness[without_zeros(student.number)].add(student)
             parts = words(student.name)
             # Platforms put the family name first or last.
             for cut in range(len(parts)):
@@ -125,6 +125,8 @@ def read_student_list(path: Path) -> tuple[Table, dict[Student, Row]]:
     for row in table.rows:
         if row is table.rows[0] and _is_second_header(row, [number_column, *name_columns]):
             continue
+        if row is table.rows[-1] and _is_footer(row, number_column, students):
+            continue
         name = " ".join(part for column in name_columns for part in row[column].split())
         student = Student(read_student_id(table, row, number_column), name, row[email])
         if students.setdefault(id_key(student.number), student) != student:
@@ -136,6 +138,12 @@ def read_student_list(path: Path) -> tuple[Table, dict[Student, Row]]:
 def _is_second_header(row: Row, columns: list[int | None]) -> bool:
     """Under merged titles, a second row of titles leaves the id and name columns empty."""
     return not any(row[column] for column in columns) and not any(map(number, row.cells))
+
+
+def _is_footer(row: Row, column: int | None, earlier_ids: Collection[str]) -> bool:
+    """A last line such as «تعداد: ۴ نفر», under ids that are single words."""
+    is_alone = sum(map(bool, row.cells)) == 1 and " " in tidy(row[column])
+    return is_alone and bool(earlier_ids) and not any(" " in each for each in earlier_ids)
 
 
 def read_student_id(table: Table, row: Row, column: int | None) -> str:

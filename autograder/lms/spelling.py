@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Collection
 
 _LOOKALIKES = str.maketrans("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩يىك٫", "01234567890123456789ییک.")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -17,6 +19,20 @@ def tidy(text: str) -> str:
 def id_key(text: str) -> str:
     """What two spellings of one id share. A leading ' is a spreadsheet's mark for text."""
     return tidy(text).removeprefix("'").casefold()
+
+
+def without_zeros(text: str) -> str:
+    """The `id_key` of an id that has been through a spreadsheet, which drops leading zeros."""
+    return id_key(text).lstrip("0")
+
+
+def as_known(typed: Collection[str], known: Collection[str]) -> dict[str, str]:
+    """Each typed key, or else the only known key that differs from it just by leading zeros."""
+    alike = defaultdict(set)
+    for key in known:
+        alike[without_zeros(key)].add(key)
+    found = {key: alike[without_zeros(key)] for key in typed}
+    return {key: min(keys) if len(keys) == 1 else key for key, keys in found.items()}
 
 
 def words(text: str) -> list[str]:

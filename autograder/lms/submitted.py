@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 
 from autograder.atomic import write_atomically
 from autograder.course import Course
-from autograder.grading.submission import TIMESTAMP
 from autograder.lms.archives import Entry
 from autograder.lms.receipts import intake_folder
+from autograder.lms.submission import TIMESTAMP
 
 _LONGEST_STEM = 100
 _DEEPEST = 12

@@ -11,6 +11,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from autograder.assignments import load_assignment
 from autograder.course import Course
 from autograder.gradebook.course_settings import TermRules
 from autograder.gradebook.database import connect
@@ -18,10 +19,9 @@ from autograder.gradebook.reading import stored_answers
 from autograder.gradebook.results import TaskResult
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.term import TermRow, term_totals
-from autograder.grading.assignment import AssignmentNotebook, load_assignment
+from autograder.grading.assignment import AssignmentNotebook
 from autograder.grading.notebooks import read_notebook
-from autograder.grading.outcome import Answer
-from autograder.grading.results import Status
+from autograder.grading.outcome import Answer, Status
 from autograder.reports.page import page, template
 from autograder.reports.similar_answers import SOLUTION, find_matches
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from autograder.authoring.markup import VERBATIM
 from autograder.checks.messages import persian_number
@@ -36,7 +36,7 @@ _MARK = "\ufdd0"
 _PLACEHOLDER = re.compile(rf"{_MARK}(\d+){_MARK}")
 _CODE = re.compile(r'<(code|pre)(?: class="language-[^"]*")?>')
 
-_DOCUMENT = Markup("""\
+_DOCUMENT = """\
 <!doctype html>
 <html lang="fa" dir="rtl">
 <head>
@@ -45,7 +45,7 @@ _DOCUMENT = Markup("""\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <style>
-{style}
+{shared}{prose}
 </style>
 </head>
 <body>
@@ -54,8 +54,8 @@ _DOCUMENT = Markup("""\
 </main>
 </body>
 </html>
-""")
-_POLICY = Markup(
+"""
+_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; font-src data:; img-src data:; "
     "base-uri 'none'; form-action 'none'"
 )
@@ -101,8 +101,9 @@ def direction(text: str) -> str:
 
 def page(title: str, body: Markup) -> str:
     """Make a whole document in one file. It can run no script and make no request."""
-    style = shared_style(with_formulas="<math" in body) + prose_style()
-    return str(_DOCUMENT.format(policy=_POLICY, title=title, style=style, body=body))
+    styles = {"shared": shared_style(with_formulas="<math" in body), "prose": prose_style()}
+    # Not Markup's own format, which would copy the fonts several times for each page.
+    return _DOCUMENT.format(policy=_POLICY, title=escape(title), body=escape(body), **styles)
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from autograder.gradebook.sheet_export import FilledSheet
 from autograder.gradebook.standings import Standing
 from autograder.gradebook.term import Term
 from autograder.gradebook.writing import ScoreChange
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 from autograder.lms.intake import Arrival, IntakeReport
 
 _MOST_NAMES = 12
@@ -116,7 +116,7 @@ def _remarks(row: Standing) -> Iterator[str]:
     elif row.status != Status.GRADED:
         yield f"{row.status} ({row.result.reason.english.rstrip('.')})"
     if row.result:
-        yield from (f"repaired ({note.english.rstrip('.')})" for note in row.result.repairs)
+        yield from (note.english for note in row.result.repairs)
     yield from (note.english for note in row.flags)
     if row.is_untimed:
         yield "no time of submission, so no late penalty (give --moodle or --times)"

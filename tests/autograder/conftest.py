@@ -8,9 +8,9 @@ from textwrap import dedent
 
 import pytest
 
+from autograder.assignments import load_assignment
 from autograder.authoring.build import build
 from autograder.course import Course
-from autograder.grading.assignment import load_assignment
 from autograder.grading.grade import grade_submission
 from autograder.grading.sandbox import confinement, pool
 from autograder.grading.sandbox.pool import WorkerOptions

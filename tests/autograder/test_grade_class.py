@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 from autograder.grade_class import grade_course
 from autograder.gradebook import read_results
 from autograder.grading import limits
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 from autograder.grading.sandbox import confinement
 
 

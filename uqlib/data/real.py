@@ -2,6 +2,7 @@
 
 import csv
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +68,11 @@ def _read_columns(name: str) -> NDArray[np.str_]:
 
 
 def _read_numbers(name: str) -> Floats:
+    return _parsed(name).copy()
+
+
+@cache
+def _parsed(name: str) -> Floats:
     return np.loadtxt(table_path(name), delimiter=",", skiprows=1, encoding="utf-8")
 
 

@@ -7,28 +7,31 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from autograder.grading.judge.runner import Run
 from autograder.grading.notebooks import PICTURE_LINK, text_of, without_pictures
 from autograder.grading.plan import Plan, Role
+from autograder.grading.rebuild.step import Step
 
 # Not SVG, which can hold a script.
 _PICTURE_KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-def autograded_notebook(plan: Plan, runs: list[Run]) -> bytes:
+def autograded_notebook(plan: Plan, steps: list[Step]) -> bytes:
     """The notebook's JSON, with hidden tests and outputs."""
-    cells = [_cell(run, f"cell-{position}") for position, run in enumerate(runs)]
-    notebook = {"cells": cells, "metadata": plan.metadata, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {
+        "cells": list(map(_cell, steps)),
+        "metadata": plan.metadata,
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
     return json.dumps(notebook).encode()
 
 
-def _cell(run: Run, cell_id: str) -> dict[str, Any]:
-    step = run.step
-    cell: dict[str, Any] = {"id": cell_id, "source": step.source, "metadata": {}}
+def _cell(step: Step) -> dict[str, Any]:
+    cell: dict[str, Any] = {"id": f"cell-{step.position}", "source": step.source, "metadata": {}}
     if step.planned and step.planned.cell.nbgrader:
         cell["metadata"]["nbgrader"] = step.planned.released.nbgrader
     if step.is_code:
-        return {**cell, "cell_type": "code", "execution_count": None, "outputs": _outputs(run)}
+        return {**cell, "cell_type": "code", "execution_count": None, "outputs": _outputs(step)}
     if step.planned and step.role is Role.PROSE:
         cell["metadata"]["uqcourse"] = {"by_instructor": True}
         cell["attachments"] = step.planned.cell.raw.get("attachments", {})
@@ -62,18 +65,18 @@ def _inert(text: str, pictures: Iterable[str]) -> str:
     return f"{fence}\n{text}\n{fence}{links}"
 
 
-def _outputs(run: Run) -> list[dict[str, Any]]:
+def _outputs(step: Step) -> list[dict[str, Any]]:
     outputs: list[dict[str, Any]] = []
-    if text := _clean(run.printed + (run.skipped and f"Skipped: {run.skipped}")):
+    if text := _clean(step.printed + (step.skipped and f"Skipped: {step.skipped}")):
         outputs.append({"output_type": "stream", "name": "stdout", "text": text})
-    for figure in run.figures:
+    for figure in step.figures:
         data = {"image/png": base64.b64encode(figure).decode()}
         outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
-    if run.failure:
-        error = {"ename": run.failure.kind, "evalue": "", "traceback": [_clean(str(run.failure))]}
+    if step.failure:
+        error = {"ename": step.failure.kind, "evalue": "", "traceback": [_clean(str(step.failure))]}
         outputs.append({"output_type": "error", **error})
-    elif run.score is not None and run.step.planned and run.score != run.step.planned.points:
-        result = {"data": {"text/plain": str(run.score)}, "metadata": {}, "execution_count": None}
+    elif step.score is not None and step.planned and step.score != step.planned.points:
+        result = {"data": {"text/plain": str(step.score)}, "metadata": {}, "execution_count": None}
         outputs.append({"output_type": "execute_result", **result})
     return outputs
 

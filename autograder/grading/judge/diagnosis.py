@@ -10,24 +10,41 @@ from autograder.checks.error_reasons import reason_for
 from autograder.checks.expectations import GENERAL_REASONS
 from autograder.checks.messages import NotBegun
 from autograder.checks.typing_slips import find_slip
-from autograder.grading.job import Stop
-from autograder.grading.plan import Plan, PlannedCell
-from autograder.grading.rebuild import Step
+from autograder.grading.job import Job, Stop
+from autograder.grading.plan import PlannedCell
+from autograder.grading.rebuild.step import Step
 from autograder.grading.sandbox.failure import Failure
 from uqlib.persian import fa
 
-STOPPED = {
+_STOPPED = {
     Stop.TIME: "اجرای پاسخت در زمان مجاز تمام نشد. شاید حلقه‌ای بی‌پایان دارد.",
     Stop.WAITING: "اجرای پاسخت معطل ماند و در زمان مجاز تمام نشد.",
     Stop.RESOURCES: "پاسخت بیش از حد مجاز حافظه یا دیسک مصرف کرد.",
     Stop.CRASH: "اجرای پاسخت پایتون را از کار انداخت.",
 }
-FAILED = "پاسخت از یکی از آزمون‌ها نگذشت. صورت تمرین و حالت‌های مرزی‌اش را دوباره بخوان."
+_FAILED = "پاسخت از یکی از آزمون‌ها نگذشت. صورت تمرین و حالت‌های مرزی‌اش را دوباره بخوان."
 _UNFINISHED = "پاسخت کامل نیست: هنوز `...` یا `raise NotImplementedError()` در آن مانده است."
 _REFUSED = "هنگام تصحیح نمی‌شود برنامه‌ی دیگری اجرا کرد یا به شبکه و فایل‌های بیرون از پوشه دست زد."
 
 
-def of_own_error(failure: Failure, steps: list[Step]) -> str:
+def diagnose(job: Job, test: Step, answers: list[Step], steps: list[Step]) -> str:
+    """Why a test of these answers lost points; empty if it lost none."""
+    assert test.planned
+    if not test.failure and test.score == test.planned.points:
+        return ""
+    if answers and all(answer.is_blank for answer in answers) and not test.score:
+        return NotBegun.message
+    if not test.failure:
+        return "پاسخت از بخشی از آزمون نگذشت." if test.score else _FAILED
+    failed = next((answer for answer in answers if answer.failure and not answer.is_blank), test)
+    if stop := test.stop or failed.stop:
+        return _STOPPED[stop]
+    if failed is not test and failed.failure:
+        return _of_own_error(failed.failure, steps)
+    return _of_test(test.failure, test.planned, job, steps)
+
+
+def _of_own_error(failure: Failure, steps: list[Step]) -> str:
     """Name an error in the learner's code, with its line and its likely reason."""
     if failure.kind == "NotImplementedError":
         return _UNFINISHED
@@ -46,13 +63,13 @@ def of_own_error(failure: Failure, steps: list[Step]) -> str:
     )
 
 
-def of_test(failure: Failure, test: PlannedCell, plan: Plan, steps: list[Step], hides: bool) -> str:
-    """Explain a test's failure. With `hides`, the learner's process may have seen hidden tests."""
-    is_trusted = failure.is_trusted or not hides
+def _of_test(failure: Failure, test: PlannedCell, job: Job, steps: list[Step]) -> str:
+    # Without solutions, there is no hidden test that the learner's process could have seen.
+    is_trusted, plan = failure.is_trusted or not job.assignment.has_solutions, job.plan
     if failure.reasons == (NotBegun.message,):
         return _UNFINISHED
     if failure.line or (failure.kind == "NotImplementedError" and not failure.is_trusted):
-        return of_own_error(failure, steps)
+        return _of_own_error(failure, steps)
     if failure.name:
         if failure.name in test.reads and failure.name in re.findall(r"\w+", test.released.source):
             return f"`{failure.name}` تعریف نشده است. نام‌هایی را که صورت تمرین داده عوض نکن."
@@ -63,7 +80,7 @@ def of_test(failure: Failure, test: PlannedCell, plan: Plan, steps: list[Step], 
         # A hidden assertion's message often quotes its input; a hidden check's is written to show.
         is_check = "CheckFailed" in failure.kinds and is_trusted
         safe = (plan.literals if is_check else plan.visible_literals) | GENERAL_REASONS
-        return " ".join(reason for reason in failure.reasons if reason in safe) or FAILED
+        return " ".join(reason for reason in failure.reasons if reason in safe) or _FAILED
     if "CannotCross" in failure.kinds:
         return "نتیجه باید مقداری ساده و نه‌چندان بزرگ باشد، مثل عدد، رشته، فهرست یا آرایه."
     reason = reason_for(failure.kind, failure.message) if failure.kind == "TypeError" else ""

@@ -5,7 +5,6 @@ import importlib
 import inspect
 import io
 import pickle
-import re
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -22,7 +21,8 @@ from autograder.grading.sandbox.in_place import overwrite
 from autograder.grading.sandbox.learner import restore
 
 #: Whose objects are data, so that a copy serves as well as the original.
-_DATA = re.compile(r"(builtins|collections|datetime|decimal|fractions|functools|numpy|pandas)\b")
+_DATA = {"builtins", "collections", "datetime", "decimal", "fractions", "functools", "pathlib"}
+_DATA |= {"numpy", "pandas"}
 
 
 class Link:
@@ -51,9 +51,9 @@ class Link:
         kind, content, changes = self._exchange(self._pickled(operation, arguments))
         while kind == "callback":
             kind, content, changes = self._exchange(self._call_back(content))
-        for index, changed in changes:
+        for index, changed in changes.items():
             original = arguments[2:][index]
-            self._changed.append((original, plain_data.copy_of(original)))
+            self._changed.append((original, _snapshot(original)))
             overwrite(original, changed)
         if kind == "raised":
             raise self._exception(Failure.received(content), arguments[0] is next)
@@ -68,16 +68,15 @@ class Link:
 
     def _exchange(self, message: bytes) -> tuple[str, Any, Any]:
         try:
-            self._channel.send(message)
-            kind, *trees, printed = plain_data.unpack(self._channel.receive(limits.REPLY_BYTES))
+            reply = self._channel.ask(message, limits.REPLY_BYTES)
         except Exception:
             self.lost()
-        # A test may capture what the learner's function prints.
-        sys.stdout.write(str(printed))
         try:
-            content, changes = (plain_data.decode(tree, self._imports) for tree in trees)
+            kind, content, changes, printed = plain_data.unpack(reply, self._imports)
         except plain_data.MalformedData as error:
             raise CannotCross(str(error)) from None
+        # A test may capture what the learner's function prints.
+        sys.stdout.write(str(printed))
         return kind, content, changes
 
     def _call_back(self, call: Any) -> bytes:
@@ -134,9 +133,16 @@ class _Pickler(pickle.Pickler):
         if callable(value) and inspect.isroutine(value):
             self.callbacks.append(value)
             return restore, ("callback", len(self.callbacks) - 1)
-        if not (_DATA.match(kind.__module__) or isinstance(value, tuple)):
+        if not (kind.__module__.partition(".")[0] in _DATA or isinstance(value, tuple)):
             raise TypeError(f"it is a {kind.__name__}")
         return NotImplemented
+
+
+def _snapshot(value: Any) -> Any:
+    """A copy that shares only the parts that are not plain data."""
+    kept: dict[int, Any] = {}
+    packed = plain_data.pack(value, lambda other: ("kept", id(kept.setdefault(id(other), other))))
+    return plain_data.unpack(packed, {"kept": kept.get})
 
 
 def _is_importable(function: Any) -> bool:

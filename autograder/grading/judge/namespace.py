@@ -2,44 +2,54 @@
 
 import builtins
 import marshal
-import random
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from autograder.grading.judge.link import Link
 from autograder.grading.judge.remote import CannotCross
-from autograder.grading.plan import PlannedCell, Statement
+from autograder.grading.plan import PlannedCell, Role, Statement
+from autograder.grading.rebuild.step import Step
+from autograder.grading.sandbox.learner import random_states
+from autograder.grading.sandbox.shell import GradingShell
 
 
 class Namespace(dict[str, Any]):
     """A name that the learner is meant to define is looked up across the pipe."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, is_plain: bool) -> None:
         super().__init__(__name__="__main__", __builtins__=builtins)
-        self._link, link.variables = link, self
+        self._link, self._is_plain, link.variables = link, is_plain, self
         self._learners: set[str] = set()
 
-    def run_test(self, test: PlannedCell, wanted: Collection[str]) -> Any:
-        """Return the test's last value. The learner gets the `wanted` names of its visible part."""
+    def run_test(self, test: PlannedCell, steps: list[Step]) -> Any:
+        """Return the test's last value. The learner gets what it needs of the visible part."""
         for statement in test.statements:
+            before = self._is_plain and random_states()
             eval(marshal.loads(statement.code), self)
-            for name in statement.binds.intersection(wanted) if statement.is_visible else ():
-                with suppress(CannotCross, KeyError):
-                    self._link.request("bind", name, self[name])
+            if before and random_states() != before:
+                # A plain notebook's test may seed the generator that the answer draws from.
+                self._link.request("set_random", random_states())
+            for name in statement.binds if statement.is_shared else ():
+                if any(step.origin and name in step.words and name in step.needs for step in steps):
+                    with suppress(CannotCross, KeyError):
+                        self._link.request("bind", name, self[name])
         return eval(marshal.loads(test.last_value), self) if test.last_value else None
 
-    def run_answer(self, answer: PlannedCell) -> None:
-        """Make the answer's imports, and leave its other names to the learner."""
-        self._hand_over(answer.binds | answer.changes | answer.imports)
-        self._run_quietly(answer.statements)
+    def run_cell(self, cell: PlannedCell, later: list[Step], was_stopped: bool) -> None:
+        """Make an answer's imports, or the judge's own copy of a provided cell's values."""
+        if cell.role is Role.ANSWER:
+            self._hand_over(cell.binds | cell.changes | cell.imports)
+            self._run_quietly(cell.statements)
+        elif cell.cell.source.startswith(("%%writefile", "%%file")):
+            GradingShell.instance().execute(cell.cell.source)
+        else:
+            needed = set().union(*(step.planned.reads for step in later if step.planned))
+            self._run_provided(cell, needed, was_stopped)
 
-    def run_provided(self, cell: PlannedCell, needed: Collection[str], was_stopped: bool) -> None:
-        """Make the judge's own copy of each value, unless it is part of the learner's work."""
-        before = random.getstate(), np.random.get_state()
+    def _run_provided(self, cell: PlannedCell, needed: set[str], was_stopped: bool) -> None:
+        before = random_states()
         for statement in cell.statements:
             theirs = {name for name in statement.reads & self._learners if not self._has(name)}
             touched = statement.binds | statement.changes
@@ -49,10 +59,9 @@ class Namespace(dict[str, Any]):
                 self._run_quietly([statement])
             else:
                 self._hand_over(touched)
-        after = np.random.get_state()
-        if random.getstate() != before[0] or not all(map(np.array_equal, before[1], after)):
+        if random_states() != before:
             # The learner's copy must draw the same numbers.
-            self._link.request("set_random", *before)
+            self._link.request("set_random", before)
 
     def _hand_over(self, names: Iterable[str]) -> None:
         for name in names:

@@ -20,14 +20,13 @@ from autograder.grading.judge.marks import marks_of, typed_student_number
 from autograder.grading.judge.runner import Runner
 from autograder.grading.judge.watchdog import Watchdog
 from autograder.grading.notebooks import Unreadable
-from autograder.grading.outcome import GRADED, Outcome, fault
-from autograder.grading.preload import import_quietly
-from autograder.grading.rebuild import overwritten_names, rebuild
-from autograder.grading.results import Status
+from autograder.grading.outcome import GRADED, Outcome, Status, fault
+from autograder.grading.preload import import_quietly, slow_modules_in
+from autograder.grading.rebuild.ordering import overwritten_names, rebuild
 from autograder.grading.sandbox.channel import Channel
 from autograder.grading.sandbox.learner import reset_random, settle_in
 from autograder.grading.sandbox.pool import kill_family
-from autograder.grading.sandbox.shell import BoundedOutput, GradingShell
+from autograder.grading.sandbox.shell import BoundedOutput
 from autograder.grading.selection import is_notebook, select_notebooks
 
 
@@ -37,7 +36,6 @@ class Session:
 
     caller: Channel
     new_learner: Callable[[Sequence[str]], AbstractContextManager[tuple[int, Channel]]]
-    shell: GradingShell
     root: Path
     runs_programs: bool
 
@@ -48,14 +46,15 @@ class Session:
         except EOFError:
             os._exit(1)
         self._replying = threading.Lock()
-        with self.new_learner(job.imports) as (self._learner, channel):
+        imports = [*job.imports, *slow_modules_in(job.files.values())]
+        with self.new_learner(imports) as (self._learner, channel):
             # If it could not be confined, its own traceback is the reason that the caller reads.
             try:
                 channel.receive()
             except EOFError:
                 os._exit(1)
             link = Link(channel, lambda: self._stop(Stop.CRASH), job.plan.is_for_judge)
-            self._runner = Runner(job, link, self.shell, self.runs_programs)
+            self._runner = Runner(job, link, self.runs_programs)
             try:
                 outcome = self._grade(job, link)
             except Unreadable as error:
@@ -68,8 +67,8 @@ class Session:
 
     def _grade(self, job: Job, link: Link) -> Outcome:
         plan, assignment, folder = job.plan, job.assignment, self.root / "learner"
-        selection = select_notebooks(assignment.name, job.plans, job.files, job.student_id)
-        steps, repairs = rebuild(plan, selection.notebooks.get(plan.name, plan.released))
+        notebooks, notes = select_notebooks(assignment.name, job.plans, job.files, job.student_id)
+        steps, repairs = rebuild(plan, notebooks.get(plan.name, plan.released))
         own = {n: c for n, c in job.files.items() if not (plan.is_for_judge and is_notebook(n, c))}
         edited = {name: own[name] for name in assignment.editable_files if name in own}
         _write(folder, (own | dict(assignment.side_files) | edited).items())
@@ -79,22 +78,22 @@ class Session:
         watchdog = Watchdog(
             self._learner, folder, assignment.cpu_seconds * job.patience, self._stop
         )
-        runs = self._runner.run(steps, watchdog)
+        self._runner.run(steps, watchdog)
         imports = tuple(link.request("imported")) if job.is_trial else ()
         link.undo_changes()
         watchdog.done.set()
 
-        marks = marks_of(job, runs)
-        repairs += remarks.of_stops(runs, self._runner.budget)
-        outcome = Outcome(Status.GRADED, GRADED, marks, [*selection.repairs, *repairs])
+        marks = marks_of(job, steps)
+        repairs += remarks.of_stops(steps, self._runner.budget)
+        outcome = Outcome(Status.GRADED, GRADED, marks, [*notes, *repairs])
         if any(mark.falls_short for mark in marks):
-            if remarks.was_disk_full(runs, folder):
+            if remarks.was_disk_full(steps, folder):
                 return fault(f"the temporary disk is full or faulty: {self.root.parent}")
             outcome.repairs += remarks.of_lost_points(
-                runs, [*job.files, *dict(assignment.side_files)]
+                steps, [*job.files, *dict(assignment.side_files)]
             )
             outcome.overwritten = set().union(*overwritten_names(plan, steps).values())
-        outcome.notebooks = {plan.name: autograded_notebook(plan, runs)}
+        outcome.notebooks = {plan.name: autograded_notebook(plan, steps)}
         outcome.student_number, outcome.imports = typed_student_number(steps), imports
         return outcome
 
@@ -112,7 +111,8 @@ class Session:
         # Never released: the watchdog and the main thread may both get here, and one replies.
         self._replying.acquire()
         kill_family(self._learner)
-        self.caller.send(pickle.dumps(Stopped(self._runner.position, why)))
+        running = self._runner.running
+        self.caller.send(pickle.dumps(Stopped(running.position if running else None, why)))
         os._exit(0)
 
 

@@ -7,26 +7,28 @@ from difflib import SequenceMatcher
 from autograder.grading import names
 from autograder.grading.notebooks import Notebook
 from autograder.grading.plan import Plan, Role
-from autograder.grading.rebuild.repairs import Repair, Repairs
+from autograder.grading.rebuild.repairs import Repair
 
 
 class CellMatching:
     """`index_of` maps a slot, a position in `planned`, to an index in the learner's `cells`."""
 
-    def __init__(self, plan: Plan, notebook: Notebook, repairs: Repairs) -> None:
+    def __init__(self, plan: Plan, notebook: Notebook) -> None:
         self.planned = plan.cells
         self.cells = [cell for cell in notebook.cells if cell.source.strip() or cell.grade_id]
         self.index_of: dict[int, int] = {}
         #: Whether the notebook is of another release, which may lack some of today's cells.
         self.is_older = notebook.stamp.get("cells") not in (None, plan.released.stamp.get("cells"))
-        self._repairs = repairs
-        self._texts = [cell.squeezed for cell in self.cells]
-        self._released = [planned.released.squeezed for planned in plan.cells]
-        unanswered = (planned for planned in plan.cells if planned.role is not Role.ANSWER)
-        instructors = {"", *self._released, *(p.cell.squeezed for p in unanswered)}
+        self.repairs: list[tuple[Repair, str]] = []
+        unanswered = {planned for planned in plan.cells if planned.role is not Role.ANSWER}
+        instructors = {"", *(p.released.squeezed for p in plan.cells)}
+        instructors.update(planned.cell.squeezed for planned in unanswered)
+        # A right answer may well be the worked example above it, word for word.
+        answers = (planned.released for planned in plan.cells if planned not in unanswered)
+        stubs = {stub.grade_id: {"", stub.squeezed} for stub in answers if stub.grade_id}
         self._is_own = [
-            text not in instructors and not cell.is_as_released
-            for text, cell in zip(self._texts, self.cells, strict=True)
+            cell.squeezed not in stubs.get(cell.grade_id, instructors) and not cell.is_as_released
+            for cell in self.cells
         ]
         for slot in range(len(plan.cells)):
             self._match_by_grade_id(slot)
@@ -52,23 +54,25 @@ class CellMatching:
                 copies, key=lambda i: (self.is_own(i) == is_answer, self._has_same_id(slot, i))
             )
             if len(copies) > 1:
-                self._repairs.add(Repair.COPIED, planned)
+                self.repairs.append((Repair.COPIED, wanted))
 
     def _has_same_id(self, slot: int, index: int) -> bool:
         return self.cells[index].id == self.planned[slot].cell.id != ""
 
     def _has_same_text(self, slot: int, index: int) -> bool:
         # Stubs are often identical, so they are left for `_adopt_answers`.
-        is_stub = self.planned[slot].role is Role.ANSWER
-        return not is_stub and self._texts[index] == self._released[slot]
+        planned, text = self.planned[slot], self.cells[index].squeezed
+        return planned.role is not Role.ANSWER and text == planned.released.squeezed
 
     def _is_edited_copy(self, slot: int, index: int) -> bool:
         """Older notebooks' cells have no id. Run beside its original, a cell would run twice."""
-        if self.planned[slot].role is not Role.PROVIDED or self.planned[slot].cell.grade_id:
+        planned, theirs = self.planned[slot], self.cells[index].source
+        if planned.role is not Role.PROVIDED or planned.cell.grade_id:
             return False
-        ours, theirs = self.planned[slot].cell.source, self.cells[index].source
-        likeness = SequenceMatcher(None, ours.split("\n"), theirs.split("\n")).quick_ratio()
-        return likeness > 0.5 and index in self._between_neighbours(slot)
+        lines = SequenceMatcher(None, planned.cell.source.split("\n"), theirs.split("\n"))
+        binds_the_same = set() < planned.binds <= names.defined_at_a_glance(theirs)
+        is_alike = binds_the_same or lines.quick_ratio() > 0.5
+        return is_alike and index in self._between_neighbours(slot)
 
     def _match_rest(self, fits: Callable[[int, int], bool]) -> None:
         for slot in range(len(self.planned)):
@@ -85,7 +89,7 @@ class CellMatching:
                     continue
                 if found := [index for index in find(slot) if index != self.index_of.get(slot)]:
                     self.index_of[slot] = found[0]
-                    self._repairs.add(Repair.FOUND, planned)
+                    self.repairs.append((Repair.FOUND, planned.cell.grade_id))
 
     def _is_answered(self, slot: int) -> bool:
         """A comment, such as "see below", is no answer to a task that tests grade."""
@@ -120,7 +124,7 @@ class CellMatching:
         end = len(self.cells) if after is None else self.index_of[after]
         return [index for index in self._free() if start < index < end and self.is_own(index)]
 
-    def _defining(self, wanted: frozenset[str], indices: list[int]) -> list[int]:
+    def _defining(self, wanted: set[str], indices: list[int]) -> list[int]:
         """Code cells first."""
         found = (i for i in indices if wanted & names.defined_at_a_glance(self.cells[i].source))
         return sorted(found, key=lambda index: self.cells[index].kind != "code")

@@ -2,20 +2,24 @@
 
 import builtins
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.checks.personal import STUDENT_NUMBER_CELL
 from autograder.grading import names
-from autograder.grading.plan import Plan, PlannedCell, Role
+from autograder.grading.notebooks import Notebook
+from autograder.grading.outcome import Note
+from autograder.grading.plan import Plan, Role
 from autograder.grading.rebuild.cell_matching import CellMatching
-from autograder.grading.rebuild.repairs import Repair, Repairs
+from autograder.grading.rebuild.repairs import METADATA_GONE, Repair, notes_on
 from autograder.grading.rebuild.step import Step
 
 _FINDS_ANY_NAME = {"eval", "exec", "globals", "locals", "vars", "run"}
 
 
-def ordered_steps(matching: CellMatching, repairs: Repairs) -> list[Step]:
-    """Every step in order. An added cell follows whichever of the instructor's it followed."""
+def rebuild(plan: Plan, notebook: Notebook) -> tuple[list[Step], list[Note]]:
+    """Every step in order, and notes on the repairs. An added cell follows what it followed."""
+    matching = CellMatching(plan, notebook)
     slot_of = {index: slot for slot, index in matching.index_of.items()}
     added: dict[int, list[Step]] = defaultdict(list)
     anchor = -1
@@ -26,14 +30,17 @@ def ordered_steps(matching: CellMatching, repairs: Repairs) -> list[Step]:
             added[anchor].append(Step(None, cell.source, cell.kind == "code", cell))
     steps = added[-1]
     for slot in range(len(matching.planned)):
-        steps += _steps_for(slot, matching, repairs) + added[slot]
+        steps += _steps_for(slot, matching) + added[slot]
+    repairs = matching.repairs
     if any(step.is_code and not step.planned for step in steps):
-        _note_redefinitions(steps, repairs)
-        return _with_definitions_hoisted(steps, repairs)
-    return steps
+        repairs += _redefinitions(steps)
+        steps = _with_definitions_hoisted(steps, repairs)
+    if any(step.grade_id for step in steps) and not any(cell.grade_id for cell in notebook.cells):
+        return steps, [METADATA_GONE, *notes_on(r for r in repairs if r[0] is not Repair.FOUND)]
+    return steps, list(notes_on(repairs))
 
 
-def overwritten_names(plan: Plan, steps: list[Step]) -> dict[Step, frozenset[str]]:
+def overwritten_names(plan: Plan, steps: list[Step]) -> dict[Step, set[str]]:
     """What each of the learner's cells binds that Python or an earlier planned cell had bound."""
     taken = set(vars(builtins))
     # A plain notebook's test may well ask that an answer leave the provided data alone.
@@ -41,9 +48,10 @@ def overwritten_names(plan: Plan, steps: list[Step]) -> dict[Step, frozenset[str
     data = {name for cell in provided for name in cell.binds - cell.imports}
     overwritten = {}
     for step in steps:
-        meant = step.planned.binds | step.planned.changes | data if step.planned else frozenset()
+        meant = step.planned.binds | step.planned.changes | data if step.planned else set()
         if step.origin:
-            overwritten[step] = (step.assigns & taken) - meant
+            again = (step.binds & taken) - meant
+            overwritten[step] = again and again - names.Written(step.statements).imports
         if step.planned and step.role is not Role.TEST and not step.is_blank:
             taken |= step.planned.binds
     return overwritten
@@ -61,24 +69,28 @@ def unused_by_learner(steps: list[Step]) -> set[Step]:
         elif cell.cell.grade_id != STUDENT_NUMBER_CELL:
             theirs |= cell.binds | cell.changes
     run = (s for s in steps if s.is_code and s not in apart and s.role is not Role.TEST)
-    used = {"*"}.union(*(step.words for step in run))
+    # A test looks in the learner's process for any name that the solution binds again.
+    answers = (s.planned.binds for s in steps if s.planned and s.role is Role.ANSWER)
+    used = {"*"}.union(*answers, *(step.words for step in run))
     while needed := [step for step, cell in apart.items() if (cell.binds | cell.changes) & used]:
         used.update(*(apart.pop(step).reads for step in needed))
     return set() if used & _FINDS_ANY_NAME else set(apart)
 
 
-def _steps_for(slot: int, matching: CellMatching, repairs: Repairs) -> list[Step]:
+def _steps_for(slot: int, matching: CellMatching) -> list[Step]:
     planned, index = matching.planned[slot], matching.index_of.get(slot)
-    is_code = planned.cell.kind == "code"
+    is_code, name, repairs = planned.cell.kind == "code", planned.cell.grade_id, matching.repairs
     own = matching.cells[index] if index is not None and matching.is_own(index) else None
     if index is not None and matching.cells[index].kind != planned.cell.kind:
-        repairs.add(Repair.RETYPED, planned)
+        repairs.append((Repair.RETYPED, name))
     if planned.role is Role.ANSWER:
+        if index is None and matching.is_older and name != STUDENT_NUMBER_CELL:
+            repairs.append((Repair.LACKING, name))
         if not own:
             return [Step(planned, planned.released.source, is_code, is_blank=True)]
         tests = [s for s in matching.index_of if s > slot and matching.planned[s].role is Role.TEST]
         if tests and matching.index_of[min(tests)] < matching.index_of[slot]:
-            repairs.add(Repair.MOVED, planned)
+            repairs.append((Repair.MOVED, name))
         return [Step(planned, own.source, is_code, own)]
     step = Step(planned, planned.cell.source, is_code)
     is_locked = planned.role is not Role.PROVIDED or planned.cell.nbgrader.get("locked")
@@ -86,7 +98,7 @@ def _steps_for(slot: int, matching: CellMatching, repairs: Repairs) -> list[Step
     if own and not is_locked and Step(None, own.source, is_code, own).binds >= planned.binds:
         return [Step(planned, own.source, is_code, own)]
     if is_code and (own or (index is None and not matching.is_older)):
-        repairs.add(Repair.RESTORED, planned)
+        repairs.append((Repair.RESTORED, name))
     if not own:
         return [step]
     edited = Step(None, own.source, is_code, own)
@@ -94,13 +106,13 @@ def _steps_for(slot: int, matching: CellMatching, repairs: Repairs) -> list[Step
         # A written answer may have been typed into the question.
         return [step, edited] if planned.is_manual else [step]
     if planned.role is Role.TEST:
-        as_released = names.bound(names.parse(planned.released.source) or [])
+        as_released = names.Written(names.parse(planned.released.source) or []).binds
         return [edited, step] if edited.binds - as_released else [step]
     # What the learner added is kept. In a locked cell, the instructor's values win.
     return [edited, step] if is_locked else [step, edited]
 
 
-def _with_definitions_hoisted(steps: list[Step], repairs: Repairs) -> list[Step]:
+def _with_definitions_hoisted(steps: list[Step], repairs: list[tuple[Repair, str]]) -> list[Step]:
     """An added cell also runs earlier, if an earlier answer or test needs a name from it."""
     ordered: list[Step] = []
     known = set(vars(builtins))
@@ -112,7 +124,7 @@ def _with_definitions_hoisted(steps: list[Step], repairs: Repairs) -> list[Step]
             missing = {*step.needs, *(needed_by_added if step.role is Role.TEST else ())} - known
             if hoisted := _suppliers(missing, steps[position + 1 :], known):
                 ordered += map(replace, hoisted)
-                repairs.add(Repair.HOISTED, step.planned)
+                repairs.append((Repair.HOISTED, step.grade_id))
         if not step.is_blank and step.role is not Role.TEST:
             known |= step.binds
         ordered.append(step)
@@ -129,14 +141,14 @@ def _suppliers(missing: set[str], later: list[Step], known: set[str]) -> list[St
     return [step for step in later if step in found]
 
 
-def _note_redefinitions(steps: list[Step], repairs: Repairs) -> None:
-    answered: dict[str, PlannedCell] = {}
+def _redefinitions(steps: list[Step]) -> Iterator[tuple[Repair, str]]:
+    answered: dict[str, str] = {}
     tested: set[str] = set()
     for step in steps:
         if not step.planned:
             for name in sorted(step.binds & tested & answered.keys()):
-                repairs.add(Repair.REDEFINED, answered[name])
+                yield Repair.REDEFINED, answered[name]
         elif step.role is Role.TEST:
             tested |= step.planned.reads
         elif step.role is Role.ANSWER and not step.is_blank:
-            answered |= dict.fromkeys(step.planned.exclusive, step.planned)
+            answered |= dict.fromkeys(step.planned.exclusive, step.grade_id)

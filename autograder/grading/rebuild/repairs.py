@@ -1,11 +1,11 @@
-"""The list of what rebuilding changed, for the instructor and the student."""
+"""The kinds of repair that rebuilding makes, in words for the instructor and the student."""
 
+from collections.abc import Iterable, Iterator
 from enum import Enum
 
-from autograder.grading.plan import PlannedCell
-from autograder.grading.results import Note, quoted
+from autograder.grading.outcome import Note, quoted
 
-_METADATA_GONE = Note(
+METADATA_GONE = Note(
     "the cells' metadata was gone; matched them by content",
     "نشانه‌های پنهان سلول‌ها پاک شده بود؛ آن‌ها را از روی محتوایشان پیدا کردیم.",
 )
@@ -14,39 +14,25 @@ _METADATA_GONE = Note(
 class Repair(Enum):
     """A kind of repair, and the words that introduce its cells."""
 
-    RESTORED = Note("restored the deleted or edited cells", "این سلول‌ها به شکل اصلی برگردانده شد")
-    FOUND = Note("found the answer in another cell for", "پاسخ این بخش‌ها در سلول دیگری پیدا شد")
-    MOVED = Note("moved back above the tests", "این سلول‌ها به بالای بررسی‌ها برگردانده شد")
-    HOISTED = Note(
-        "ran a later cell early for", "برای این بخش‌ها، یکی از سلول‌های بعدی زودتر اجرا شد"
-    )
-    RETYPED = Note("restored the cell type of", "نوع این سلول‌ها درست شد")
-    COPIED = Note("found copies of", "این سلول‌ها نسخه‌ی تکراری داشتند")
-    REDEFINED = Note(
+    RESTORED = "restored the deleted or edited cells", "این سلول‌ها به شکل اصلی برگردانده شد"
+    FOUND = "found the answer in another cell for", "پاسخ این بخش‌ها در سلول دیگری پیدا شد"
+    MOVED = "moved back above the tests", "این سلول‌ها به بالای بررسی‌ها برگردانده شد"
+    HOISTED = "ran a later cell early for", "برای این بخش‌ها، یکی از سلول‌های بعدی زودتر اجرا شد"
+    RETYPED = "restored the cell type of", "نوع این سلول‌ها درست شد"
+    COPIED = "found copies of", "این سلول‌ها نسخه‌ی تکراری داشتند"
+    REDEFINED = (
         "graded the answer cell, not the later definition, of",
         "در این بخش‌ها خودِ سلول پاسخ تصحیح شد، نه تعریفی که پایین‌تر آمده",
     )
+    LACKING = (
+        "got no points for what their earlier release lacks",
+        "دفترچه‌ات از نسخه‌ی قبلی تمرین است و این بخش‌ها را ندارد؛ به استادت خبر بده",
+    )
 
 
-class Repairs:
-    """Collects repairs by kind."""
-
-    def __init__(self, *, metadata_gone: bool) -> None:
-        self._metadata_gone = metadata_gone
-        self._cells: dict[Repair, dict[str, None]] = {}
-
-    def add(self, repair: Repair, planned: PlannedCell | None) -> None:
-        """Record a repair to one of the instructor's named cells."""
-        is_implied = self._metadata_gone and repair is Repair.FOUND
-        if planned and planned.cell.grade_id and not is_implied:
-            self._cells.setdefault(repair, {})[planned.cell.grade_id] = None
-
-    def notes(self) -> list[Note]:
-        """One note for each kind."""
-        return [_METADATA_GONE] * self._metadata_gone + [
-            Note(
-                f"{repair.value.english}: {', '.join(names)}",
-                f"{repair.value.persian}: {'، '.join(map(quoted, names))}",
-            )
-            for repair, names in self._cells.items()
-        ]
+def notes_on(repairs: Iterable[tuple[Repair, str]]) -> Iterator[Note]:
+    """One note for each kind, from pairs of a repair and a cell's name."""
+    named = dict.fromkeys(pair for pair in repairs if pair[1])
+    for kind in dict.fromkeys(repair for repair, _ in named):
+        cells, (english, persian) = [cell for repair, cell in named if repair is kind], kind.value
+        yield Note(f"{english}: {', '.join(cells)}", f"{persian}: {'، '.join(map(quoted, cells))}")

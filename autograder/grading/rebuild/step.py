@@ -1,13 +1,15 @@
-"""One cell of a rebuilt notebook."""
+"""One cell of a rebuilt notebook, and what became of it."""
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.grading import names
+from autograder.grading.job import Stop
 from autograder.grading.notebooks import Cell
 from autograder.grading.plan import PlannedCell, Role
+from autograder.grading.sandbox.failure import Failure
 
 
 @dataclass(eq=False)
@@ -22,46 +24,58 @@ class Step:
     #: An answer that is still the released stub.
     is_blank: bool = False
 
+    # The runner fills in the rest.
+    position: int = 0
+    stop: Stop | None = None
+    printed: str = ""
+    figures: list[bytes] = field(default_factory=list)
+    #: An import or a shell command that could not be run here.
+    skipped: str = ""
+    failure: Failure | None = None
+    score: float | None = None
+    #: The test lost points by stderr or a last value, which may not be meant as its verdict.
+    is_doubtful: bool = False
+
     @property
     def role(self) -> Role | None:
         """The planned cell's role."""
         return self.planned.role if self.planned else None
 
+    @property
+    def grade_id(self) -> str:
+        """The planned cell's name in nbgrader, if it has one."""
+        return self.planned.cell.grade_id if self.planned else ""
+
     @cached_property
-    def binds(self) -> frozenset[str]:
+    def statements(self) -> list[ast.stmt]:
+        """Its code; empty if that is not Python."""
+        return (names.parse(self.source) or []) if self.is_code else []
+
+    @cached_property
+    def binds(self) -> set[str]:
         """The names that it binds."""
         if self.planned and not self.origin and not self.is_blank:
             return self.planned.binds
-        if self.is_code and not self._statements:
-            return frozenset(names.defined_at_a_glance(self.source))
-        return names.bound(self._statements)
+        if self.is_code and not self.statements:
+            return set(names.defined_at_a_glance(self.source))
+        return names.Written(self.statements).binds
 
     @cached_property
-    def needs(self) -> frozenset[str]:
+    def needs(self) -> set[str]:
         """What it reads and does not bind."""
         if self.planned and not self.origin and not self.is_blank:
             return self.planned.reads - self.binds
-        return names.read(self._statements) - self.binds
+        return names.read(self.statements) - self.binds
 
     @cached_property
-    def words(self) -> frozenset[str]:
+    def words(self) -> set[str]:
         """Every word in it, and so every name that it could use."""
-        return frozenset(re.findall(r"\w+", self.source))
-
-    @property
-    def assigns(self) -> frozenset[str]:
-        """What it binds other than by importing."""
-        return self.binds - names.bound(list(filter(names.is_import, self._statements)))
-
-    @property
-    def imports(self) -> set[str]:
-        """The packages that it imports."""
-        return names.imported(self._statements) if "import" in self.source else set()
+        return set(re.findall(r"\w+", self.source))
 
     @property
     def definitions(self) -> str:
         """What the cell defines above its last experiment."""
-        statements = list(self._statements)
+        statements = list(self.statements)
         while statements and names.only_defines(statements[-1]):
             statements.pop()
         return "\n".join(map(ast.unparse, filter(names.only_defines, statements)))
@@ -70,7 +84,3 @@ class Step:
         """A line of the learner's own, counted from 1; empty if there is none."""
         lines = self.source.split("\n") if self.origin else []
         return lines[number - 1] if 0 < number <= len(lines) else ""
-
-    @cached_property
-    def _statements(self) -> list[ast.stmt]:
-        return (names.parse(self.source) or []) if self.is_code else []

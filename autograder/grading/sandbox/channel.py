@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 
 @dataclass
@@ -17,6 +19,13 @@ class Channel:
     def of(cls, read_end: int, write_end: int) -> "Channel":
         """A channel over two file descriptors."""
         return cls(os.fdopen(read_end, "rb"), os.fdopen(write_end, "wb"))
+
+    @classmethod
+    def to_process(cls, command: Sequence[str], **how: Any) -> tuple[subprocess.Popen, "Channel"]:
+        """Start a process, with a channel to its standard streams."""
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **how)
+        assert process.stdin and process.stdout
+        return process, cls(process.stdout, process.stdin)
 
     @classmethod
     def take_standard_streams(cls) -> "Channel":
@@ -36,6 +45,11 @@ class Channel:
         if limit is not None and size > limit:
             raise EOFError(f"a message of {size} bytes")
         return self._read(size)
+
+    def ask(self, message: bytes, limit: int | None = None) -> bytes:
+        """Send a message, and wait for the reply."""
+        self.send(message)
+        return self.receive(limit)
 
     def close(self) -> None:
         """Close both pipes."""

@@ -45,7 +45,7 @@ def why_unavailable() -> str | None:
 class Confinement:
     """Prepared once, and then entered by each forked learner's process."""
 
-    def __init__(self, scratch: Path, private: Sequence[Path]) -> None:
+    def __init__(self, scratch: Path, private: Sequence[str]) -> None:
         from landlockpy import AccessFS, Ruleset
 
         from autograder.grading.sandbox.system_calls import system_call_filter
@@ -57,7 +57,7 @@ class Confinement:
         self._rules.allow_path(scratch, read | write | change | AccessFS.REFER)
         self._rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
         packages = [folder.resolve() for folder in _package_folders()]
-        closed = [path.resolve() for path in private]
+        closed = [Path(path).resolve() for path in private]
         closed += [folder / INSTALLED_CONTENT.name for folder in packages]
         libraries = {Path(path).resolve() for path in _library_paths()}
         # Another Python on this machine may have the course installed too.
@@ -146,7 +146,7 @@ def _without(root: Path, closed: list[Path]) -> Iterator[Path]:
     """Paths that cover `root` except what is closed inside it. Landlock can only allow."""
     if root in closed or not root.exists() or root.is_symlink():
         return
-    if inside := [path for path in closed if root in path.parents]:
+    if inside := [path for path in closed if str(path).startswith(f"{root}/")]:
         for child in root.iterdir():
             yield from _without(child, inside)
     else:

@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from autograder.checks import guard
-from autograder.grading import limits
+from autograder.grading.limits import REPLY_BYTES
 from autograder.grading.sandbox import plain_data
 from autograder.grading.sandbox.channel import Channel
 from autograder.grading.sandbox.failure import Failure
@@ -33,7 +33,7 @@ def serve_judge(channel: Channel, shell: GradingShell, folder: Path) -> NoReturn
     homes = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "TMPDIR")
     os.environ.update(dict.fromkeys(homes, str(folder)))
     _Learner.current = _Learner(channel, shell)
-    _Learner.current.exchange(["returned", None, ["list"], ""])
+    _Learner.current.exchange(b"")
     os._exit(1)
 
 
@@ -59,6 +59,11 @@ def reset_random() -> None:
     np.random.seed(0)
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(0)
+
+
+def random_states() -> bytes:
+    """The states of the global generators."""
+    return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
 class _ErrorOutput(BoundedOutput):
@@ -89,26 +94,23 @@ class _Learner:
         self._calling_back = threading.RLock()
         self._first_modules = len(sys.modules)
 
-    def run(self, source: str, keep: Collection[str], figures: int, shell: dict[str, Any]) -> tuple:
-        """Run a cell, then put back the names in `keep`. Gives the fields of a `CellResult`."""
+    def run(self, source: str, keep: Collection[str], how: dict[str, Any]) -> tuple:
+        """Run a cell, then put back the names in `keep`. Tells what became of it."""
         variables, failure, value = self._shell.user_ns, None, None
         known = {**vars(builtins), **variables} if keep else {}
         kept = {name: known[name] for name in keep if name in known}
         sys.stdout, sys.stderr, self._stderr.complained = self._stdout, self._stderr, False
-        self._shell.figures_wanted, self._shell.figures, self._shell.skipped = figures, [], []
-        self._shell.runs_programs = shell.pop("runs_programs")
         try:
-            value = self._shell.execute(source, **shell)
-            if value is not None and figures:
+            value = self._shell.execute(source, **how)
+            if value is not None and how["figures_wanted"]:
                 print(repr(value))
             self._shell.close_figures()
         except BaseException as error:
             failure = tuple(Failure.of(error, self._shell.own_steps))
-            self._shell.figures_wanted = len(self._shell.figures)
-            self._shell.close_figures()
+            self._shell.close_figures(keep=False)
         variables.update(kept)
         printed = self._stdout.take() + self._stderr.take()
-        shown = (printed, self._shell.figures, self._shell.skipped[:1], self._stderr.complained)
+        shown = (printed, self._shell.figures, self._shell.skipped, self._stderr.complained)
         return *shown, failure, plain_data.number_in(value)
 
     def lookup(self, name: str) -> list[Any]:
@@ -124,8 +126,9 @@ class _Learner:
         split = len(values) - len(keywords)
         return function(*values[:split], **dict(zip(keywords, values[split:], strict=True)))
 
-    def set_random(self, python_state: Any, numpy_state: Any) -> None:
-        """Put the global generators in these states."""
+    def set_random(self, states: bytes) -> None:
+        """Put the global generators in these `random_states`."""
+        python_state, numpy_state = pickle.loads(states)
         random.setstate(python_state)
         np.random.set_state(numpy_state)
 
@@ -137,50 +140,44 @@ class _Learner:
     def call_back(self, *call: Any) -> Any:
         """Have the judge call one of a test's functions."""
         with self._calling_back:
-            outcome, result = self.exchange(["callback", self._encode(call), ["list"], ""])
+            outcome, result = self.exchange(self._pack(["callback", call, {}, ""]))
         if outcome == "raised":
             raise getattr(builtins, result)
         return result
 
-    def exchange(self, message: list) -> tuple[str, Any]:
+    def exchange(self, message: bytes) -> tuple[str, Any]:
         """Send `message`, and serve requests until a callback's result comes."""
-        content = plain_data.pack(message)
         while True:
             try:
-                self._channel.send(content)
-                request = self._channel.receive()
+                request = self._channel.ask(message)
             except (EOFError, OSError):
                 os._exit(0)
             operation, arguments = pickle.loads(request)
             if operation in ("returned", "raised"):
                 return operation, arguments
-            content = self._serve(operation, arguments)
+            try:
+                message = self._serve(operation, arguments)
+            except plain_data.MalformedData:
+                message = self._pack(["too large", None, {}, ""])
 
     def _serve(self, operation: str, arguments: tuple) -> bytes:
-        watched = arguments[2:] if operation == "call" else ()
-        before = [plain_data.pack(self._encode(value)) for value in watched]
+        watched = dict(enumerate(arguments[2:] if operation == "call" else ()))
+        # Compared packed, because NaN differs from itself.
+        before = list(map(self._pack, watched.values()))
         try:
             kind, result = "returned", getattr(self, operation)(*arguments)
         except BaseException as error:
             kind, result = "raised", tuple(Failure.of(error, self._shell.own_steps))
-        try:
-            # Compared packed, because NaN differs from itself.
-            after = enumerate(map(self._encode, watched))
-            changes = [
-                ["tuple", i, tree] for i, tree in after if plain_data.pack(tree) != before[i]
-            ]
-            if same := [i for i, value in enumerate(watched) if value is result]:
-                kind, result = "argument", same[0]
-            reply = [kind, self._encode(result), ["list", *changes], self._stdout.take()]
-            if len(content := plain_data.pack(reply)) <= limits.REPLY_BYTES:
-                return content
-        except (plain_data.MalformedData, MemoryError):
-            pass
-        return plain_data.pack(["too large", None, ["list"], ""])
+        changes = {at: value for at, value in watched.items() if self._pack(value) != before[at]}
+        if same := [at for at, value in watched.items() if value is result]:
+            kind, result = "argument", same[0]
+        if len(reply := self._pack([kind, result, changes, self._stdout.take()])) > REPLY_BYTES:
+            raise plain_data.MalformedData
+        return reply
 
-    def _encode(self, value: Any) -> Any:
-        def export(other: Any) -> list:
-            self.objects[id(other)] = other
-            return ["remote", id(other), type(other).__name__]
+    def _pack(self, value: Any) -> bytes:
+        return plain_data.pack(value, self._export)
 
-        return plain_data.encode(value, export)
+    def _export(self, other: Any) -> tuple:
+        self.objects[id(other)] = other
+        return "remote", id(other), type(other).__name__

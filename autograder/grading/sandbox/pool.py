@@ -1,17 +1,14 @@
 """Starts workers, and hands them jobs. Safe to call from many threads."""
 
-import contextlib
-import json
 import os
 import pickle
 import shutil
-import subprocess
 import sys
 import tempfile
 import threading
-from dataclasses import asdict, dataclass
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -19,6 +16,7 @@ import autograder
 from autograder.grading.limits import MB
 from autograder.grading.sandbox.channel import Channel
 
+COMMAND = (sys.executable, "-P", "-c", "from autograder.grading.sandbox.worker import main; main()")
 #: All that a worker learns of the environment: where libraries and matplotlib's font list lie.
 _PASSED_ON = (
     *("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "LOCALAPPDATA", "SYSTEMROOT"),
@@ -36,14 +34,9 @@ _FIXED = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-_START = (
-    "import json, sys; from autograder.grading.sandbox.worker import main; "
-    "main(json.loads(sys.argv[-1]))"
-)
 
 
-@dataclass(frozen=True)
-class WorkerOptions:
+class WorkerOptions(NamedTuple):
     """How workers run. `private` folders stay closed even if they lie among the libraries."""
 
     confined: bool
@@ -57,35 +50,33 @@ class WorkerFailed(Exception):
 
 
 class _Worker:
-    def __init__(self, options: WorkerOptions) -> None:
-        self.options = options
-        self._root = Path(tempfile.mkdtemp(prefix="uqcourse-")).resolve()
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        settings = json.dumps({**asdict(options), "root": str(self._root)})
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, settings],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            env=_environment(),
-            # Ctrl+C must not reach a learner's code, where it would look like a wrong answer.
-            start_new_session=True,
-        )
-        assert self._process.stdin and self._process.stdout
-        self._channel = Channel(self._process.stdout, self._process.stdin)
+    """A process that begins to load at once, and learns its options with its first job."""
 
-    def run(self, job: Any, backstop: float) -> Any:
+    options: WorkerOptions | None = None
+
+    def __init__(self) -> None:
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        # In a session of its own, since to a learner's code Ctrl+C would look like a wrong answer.
+        self._process, self._channel = Channel.to_process(
+            COMMAND, stderr=self._errors, env=_environment(), start_new_session=True
+        )
+
+    def run(self, job: Any, options: WorkerOptions, backstop: float) -> Any:
         timer = threading.Timer(backstop, self._kill)
         timer.daemon = True
         timer.start()
         try:
-            self._channel.send(pickle.dumps(job))
-            # From the judge, which is trusted. Nothing of the learner's is pickled.
-            return pickle.loads(self._channel.receive())
-        except (EOFError, OSError):
+            if not self.options:
+                self._root = Path(tempfile.mkdtemp(prefix="uqcourse-")).resolve()
+                self.options = options
+                # Waiting for the answer keeps the job out of the buffer that learners inherit.
+                self._channel.ask(pickle.dumps((options, self._root, False)))
+            # From the judge, which is trusted. Nothing of the learner's is unpickled.
+            return pickle.loads(self._channel.ask(pickle.dumps(job)))
+        except (EOFError, OSError) as error:
             self._errors.seek(0)
             lines = self._errors.read().decode(errors="replace").strip().splitlines()
-            raise WorkerFailed(lines[-1] if lines else "the judge's process ended") from None
+            raise WorkerFailed(lines[-1] if lines else str(error) or "the judge ended") from None
         finally:
             timer.cancel()
 
@@ -94,8 +85,9 @@ class _Worker:
         self._channel.close()
         self._process.wait()
         self._errors.close()
-        with contextlib.suppress(RecursionError):
-            shutil.rmtree(self._root, ignore_errors=True)
+        if self.options:
+            with suppress(RecursionError):
+                shutil.rmtree(self._root, ignore_errors=True)
 
     def _kill(self) -> None:
         if self._process.poll() is None:
@@ -104,10 +96,10 @@ class _Worker:
 
 def kill_family(process_id: int) -> None:
     """Kill a process that this one started, and all that it started."""
-    with contextlib.suppress(psutil.Error):
+    with suppress(psutil.Error):
         process = psutil.Process(process_id)
         for member in (*process.children(recursive=True), process):
-            with contextlib.suppress(psutil.Error):
+            with suppress(psutil.Error):
                 member.kill()
 
 
@@ -115,33 +107,26 @@ _idle: list[_Worker] = []
 _lock = threading.Lock()
 
 
-def start_worker(options: WorkerOptions) -> None:
-    """Start a worker ahead of its first job, unless one is waiting."""
-    with _lock:
-        if not _idle:
-            _idle.append(_Worker(options))
+def start_worker() -> None:
+    """Start a worker ahead of its first job, which `close_workers` ends if none comes."""
+    _idle.append(_Worker())
 
 
 def run_job(job: Any, options: WorkerOptions, backstop: float) -> Any:
     """Have a worker do `job`, and return its reply. It is killed after `backstop` seconds."""
     with _lock:
-        worker = next((w for w in _idle if w.options == options), None)
-        if worker:
+        if worker := next((each for each in _idle if each.options in (options, None)), None):
             _idle.remove(worker)
         elif _idle:
             # A long-lived caller, such as a Dask worker, keeps no more than it has used at once.
             _idle.pop(0).close()
-    worker = worker or _Worker(options)
+    worker = worker or _Worker()
     try:
-        reply = worker.run(job, backstop)
+        reply = worker.run(job, options, backstop)
     except BaseException:
         worker.close()
         raise
-    if options.fork:
-        with _lock:
-            _idle.append(worker)
-    else:
-        worker.close()
+    (_idle.append if options.fork else _Worker.close)(worker)
     return reply
 
 

@@ -2,8 +2,10 @@
 
 import ast
 import asyncio
+import importlib
 import inspect
 import io
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,25 +15,24 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from autograder.grading import limits
+from autograder.grading import limits, names
 
-_SKIPPED_MAGIC = re.compile(r"(pip|conda|mamba|uv|pdb|debug|load_ext autoreload|timeit(?!.*-o))\b")
+_SKIPPED_MAGIC = re.compile(r"(pip|conda|mamba|uv|pdb|debug|load_ext autoreload)\b")
 
 
 class GradingShell(InteractiveShell):
     """Runs cells with their magics, and lets their errors reach the caller."""
 
-    #: Whether `!command` runs. Otherwise it is added to `skipped`.
-    runs_programs = False
-    #: How many of the running cell's figures to add to `figures`.
-    figures_wanted = 0
+    #: What the last cell left: its figures as PNG, and an import or `!command` that could not run.
+    figures: list[bytes]
+    skipped = ""
+    _runs_programs, _figures_wanted = False, 0
     _lacks_names = False
     _shown_error: BaseException | None = None
 
     def __init__(self, folder: str) -> None:
         super().__init__(config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=folder)
-        self.skipped: list[str] = []
-        self.figures: list[bytes] = []
+        self.figures = []
         #: The steps that the learner wrote, by the file name of their code.
         self.own_steps: dict[str, int] = {}
 
@@ -41,7 +42,8 @@ class GradingShell(InteractiveShell):
     enable_gui = ask_exit = init_virtualenv
 
     def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
-        """Keep the grader's backend, whatever `%matplotlib` asks for."""
+        """Use the grader's backend, whatever `%matplotlib` asks for."""
+        importlib.import_module("matplotlib").use(os.environ["MPLBACKEND"])
         return "inline", "agg"
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
@@ -50,9 +52,10 @@ class GradingShell(InteractiveShell):
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
         """Run `!cmd` where programs may run, unless it installs something."""
-        if self.runs_programs and "install" not in cmd:
-            return super().getoutput(cmd, split, depth + 1)
-        self.skipped += [] if "install" in cmd else [f"!{cmd}"]
+        if "install" not in cmd:
+            if self._runs_programs:
+                return super().getoutput(cmd, split, depth + 1)
+            self.skipped = self.skipped or f"!{cmd}"
         return []
 
     def system(self, cmd: str) -> None:
@@ -60,16 +63,27 @@ class GradingShell(InteractiveShell):
         print(*self.getoutput(cmd, depth=1), sep="\n", end="")
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        """Run a magic, unless it is unknown here, installs, or only takes time."""
+        """Run a magic, unless it is unknown here or installs. `%timeit` times a single run."""
+        if magic_name == "timeit":
+            line = f"-n1 -r1 {re.sub(r'(?<![^ ])-[nr] *[0-9]+ ', '', line)}"
         if _SKIPPED_MAGIC.match(f"{magic_name} {line}") or not self.find_line_magic(magic_name):
             return None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
-    def execute(self, source: str, *, own_step: int | None = None, strict: bool = False) -> Any:
+    def execute(
+        self,
+        source: str,
+        own_step: int | None = None,
+        strict: bool = False,
+        runs_programs: bool = False,
+        figures_wanted: int = 0,
+    ) -> Any:
         """Run a cell, and return the value of its last line.
 
         Unless `strict`, a statement that needs a missing module or file does not end the cell.
         """
+        self._runs_programs, self._figures_wanted = runs_programs, figures_wanted
+        self.figures, self.skipped = [], ""
         count = self.execution_count = self.execution_count + 1
         try:
             python, tree = source, ast.parse(source)
@@ -80,6 +94,7 @@ class GradingShell(InteractiveShell):
         name = self.compile.cache(python, count, source)
         if own_step is not None and not source.lstrip().startswith("%%"):
             self.own_steps[name] = own_step
+        self.user_ns["_i"] = self.user_ns["In"][-1]
         self.user_ns["In"].append(python)
         value, self._shown_error = None, None
         for statement in _one_import_each((tree or ast.parse(python, name)).body):
@@ -91,20 +106,21 @@ class GradingShell(InteractiveShell):
                     raise
                 value, self._lacks_names = None, True
                 if isinstance(statement, ast.Import | ast.ImportFrom):
-                    self.skipped.append(f"{type(error).__name__}: {error}")
+                    self.skipped = self.skipped or f"{type(error).__name__}: {error}"
                 else:
                     self._shown_error = self._shown_error or error
         if self._shown_error:
             raise self._shown_error
-        if value is None or source.rstrip().endswith(";"):
+        if value is None or not names.is_shown(statement, python):
             return None
         self.user_ns["_"] = self.user_ns["Out"][count - 1] = value
         return value
 
-    def close_figures(self) -> None:
-        """Close every open figure, keeping the wanted ones as PNG."""
-        if (pyplot := sys.modules.get("matplotlib.pyplot")) and (numbers := pyplot.get_fignums()):
-            for number in numbers[: self.figures_wanted - len(self.figures)]:
+    def close_figures(self, keep: bool = True) -> None:
+        """Close the figures as the inline backend would, keeping the wanted ones as PNG."""
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot and (numbers := pyplot.get_fignums()) and "inline" in pyplot.get_backend():
+            for number in numbers[: self._figures_wanted - len(self.figures) if keep else 0]:
                 pyplot.figure(number).savefig(picture := io.BytesIO(), format="png", dpi=80)
                 self.figures.append(picture.getvalue())
             pyplot.close("all")

@@ -26,6 +26,8 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getrlimit getrusage times sysinfo uname
     sendto recvfrom getsockname getrandom arch_prctl exit exit_group
 """.split()  # noqa: SIM905
+# Landlock does not govern these, and copying a file makes them. They succeed, and do nothing.
+_IGNORED = ("chmod", "fchmod", "fchmodat", "fchown", "utimensat", "listxattr")
 _CLONE_THREAD = 0x10000
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
 _INSTRUCTION_BYTES = 8
@@ -35,21 +37,23 @@ def system_call_filter() -> Callable[[], None]:
     """Compile the filter, which is slow, and return a quick way to load it."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
-    def allow(name: str, *options: seccomp.Arg) -> None:
+    def allow(name: str, *options: seccomp.Arg, action: int = seccomp.ALLOW) -> None:
         # Some of these calls do not exist on ARM, or are newer than this libseccomp.
         with contextlib.suppress(OSError, ValueError):
-            rules.add_rule(seccomp.ALLOW, name, *options)
+            rules.add_rule(action, name, *options)
 
     for name in _ALLOWED:
         allow(name)
+    for name in _IGNORED:
+        allow(name, action=seccomp.ERRNO(0))
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     # Its flags cannot be inspected. Told that it is missing, the C library uses `clone`.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     # An event loop needs this pair, whose ends can reach only each other.
     allow("socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
     allow("prlimit64", seccomp.Arg(2, seccomp.EQ, 0))
-    for command in ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL"):
-        allow("fcntl", seccomp.Arg(1, seccomp.EQ, getattr(fcntl, command)))
+    for command in "DUPFD DUPFD_CLOEXEC GETFD SETFD GETFL SETFL GETLK SETLK SETLKW".split():  # noqa: SIM905
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, getattr(fcntl, f"F_{command}")))
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.TCGETS):
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
     # Before Linux 6.2, Landlock lets a file opened for reading be truncated.

@@ -7,11 +7,10 @@ judge for one job, and starts itself again as the learner.
 import gc
 import json
 import os
-import pkgutil
+import pickle
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 import traceback
@@ -22,46 +21,46 @@ from typing import Any, cast
 
 from autograder.grading.judge.session import Session
 from autograder.grading.preload import import_quietly
-from autograder.grading.sandbox import confinement
 from autograder.grading.sandbox.channel import Channel, silence
+from autograder.grading.sandbox.confinement import Confinement, die_with_parent, limit_resources
 from autograder.grading.sandbox.learner import reset_random, serve_judge
-from autograder.grading.sandbox.pool import kill_family
+from autograder.grading.sandbox.pool import COMMAND, WorkerOptions, kill_family
 from autograder.grading.sandbox.shell import GradingShell
 
-_WARM_UP = ("numpy.ma", "numpy.testing", "autograder.checks")
+_WARM_UP = ("numpy.ma", "autograder.checks")
 
 
-def main(settings: dict[str, Any]) -> None:
-    """Serve the jobs that come on standard input."""
-    caller, root = Channel.take_standard_streams(), Path(settings["root"])
+def main() -> None:
+    """Read the options from standard input, and then serve the jobs that come there."""
+    caller = Channel.take_standard_streams()
+    options, root, is_learner = pickle.loads(caller.receive())
+    caller.send(b"")
     for folder in ("judge", "learner"):
         (root / folder).mkdir(exist_ok=True)
-    if not (settings["fork"] or settings.get("as learner")):
-        # In a Windows virtual environment, `orig_argv` begins with the base Python.
-        command = [sys.executable, *sys.orig_argv[1:-1], json.dumps(settings | {"as learner": 1})]
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    if not (options.fork or is_learner):
+        child, to_child = Channel.to_process(COMMAND)
+        to_child.send(pickle.dumps((options, root, True)))
     shell = GradingShell.instance(tempfile.mkdtemp(dir=root))
-    import_quietly([*_WARM_UP, *settings["preload"]])
+    import_quietly([*_WARM_UP, *options.preload])
     # Each is slow the first time, which would be in every learner's process.
     cast(Any, shell.display_formatter).format(0)
-    pkgutil.resolve_name("uqlib")
     reset_random()
 
     @contextmanager
     def started_learner(_: Sequence[str]) -> Iterator[tuple[int, Channel]]:
-        assert child.stdin and child.stdout
         try:
-            yield child.pid, Channel(child.stdout, child.stdin)
+            to_child.receive()
+            yield child.pid, to_child
         finally:
             kill_family(child.pid)
 
-    if settings.get("as learner"):
+    if is_learner:
         serve_judge(caller, shell, root / "learner")
-    elif not settings["fork"]:
-        Session(caller, started_learner, shell, root, runs_programs=True).serve()
+    elif not options.fork:
+        Session(caller, started_learner, root, runs_programs=True).serve()
         os._exit(0)
     try:
-        server = _ForkServer(caller, shell, root, settings)
+        server = _ForkServer(caller, shell, root, options)
         while server.serve_one_judge():
             pass
     finally:
@@ -70,11 +69,10 @@ def main(settings: dict[str, Any]) -> None:
 
 class _ForkServer:
     def __init__(
-        self, caller: Channel, shell: GradingShell, root: Path, settings: dict[str, Any]
+        self, caller: Channel, shell: GradingShell, root: Path, options: WorkerOptions
     ) -> None:
         self._caller, self._shell, self._root = caller, shell, root
-        private = [Path(path) for path in settings["private"]]
-        self._walls = settings["confined"] and confinement.Confinement(root / "learner", private)
+        self._walls = options.confined and Confinement(root / "learner", options.private)
 
     def serve_one_judge(self) -> bool:
         """Fork a judge, and learners for it until it ends. Tells whether it ended well."""
@@ -94,7 +92,7 @@ class _ForkServer:
             for inherited in (self._caller, Channel.of(from_learner, to_learner)):
                 inherited.close()
             os.close(self._line.detach())
-            confinement.limit_resources(files=True)
+            limit_resources(files=True)
             if self._walls:
                 self._walls.enter()
             silence(2)
@@ -124,9 +122,9 @@ class _ForkServer:
             channel.close()
 
         self._line.close()
-        confinement.limit_resources(files=False)
+        limit_resources(files=False)
         runs_programs = not self._walls
-        while Session(self._caller, forked_learner, self._shell, self._root, runs_programs).serve():
+        while Session(self._caller, forked_learner, self._root, runs_programs).serve():
             pass
         os._exit(0)
 
@@ -137,7 +135,7 @@ def _fork(child: Callable[[], None]) -> int:
     if process_id := os.fork():
         return process_id
     try:
-        confinement.die_with_parent()
+        die_with_parent()
         reset_random()
         child()
     except BaseException:

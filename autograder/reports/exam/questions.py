@@ -14,7 +14,7 @@ from autograder.authoring.exercise_cells import numbers_block, numbers_template
 from autograder.authoring.in_process import Namespace, run_block, run_needed, scratch_namespace
 from autograder.authoring.lesson import read_quiz
 from autograder.authoring.markup import right_to_left
-from autograder.authoring.tasks import Task
+from autograder.authoring.tasks import ANSWER_LINE, Task
 from autograder.authoring.text import Block, read_blocks
 from autograder.checks import Answer, choice, expect_answers
 from autograder.checks.personal import fill
@@ -146,7 +146,7 @@ def _answer_names(task: Task) -> list[str]:
         ast.unparse(node.targets[0])
         for node in ast.parse(source).body
         if isinstance(node, ast.Assign)
-        and any(line.endswith("# ANSWER") for line in lines[node.lineno - 1 : node.end_lineno])
+        and any(ANSWER_LINE.match(line) for line in lines[node.lineno - 1 : node.end_lineno])
     ]
 
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.grading.preload import modules_to_preload
+from autograder.assignments import modules_to_preload
 from autograder.grading.sandbox.pool import WorkerOptions
 from autograder.grading.trial import tests_in_one_process as weaker_tests
 
@@ -343,6 +343,25 @@ STYLES = {
         "def f(n): return scipy.sparse.eye(n).tocsr()",
         "def f(n): return scipy.sparse.eye(n).toarray()",
         "assert scipy.sparse.issparse(f(2)) and (2 * f(2)).sum() == 4",
+    ),
+    "a database and a copied file": (
+        "import shutil, sqlite3",
+        "def f():\n    (db := sqlite3.connect('a.db')).execute('create table if not exists t(x)')\n"
+        "    db.close(); return shutil.copy2('a.db', 'b.db')",
+        "def f(): return ':memory:'",
+        "assert sqlite3.connect(f()).execute('select * from t').fetchall() == []",
+    ),
+    "a timed assertion": (
+        "",
+        "def f(): return 1",
+        "def f(): return 2",
+        "%timeit -n2 -r1 assert f() == 1",
+    ),
+    "a semicolon before a comment": (
+        "",
+        "def f(): return 1",
+        "def f(): return 1 / 0",
+        "f();  # it must not raise",
     ),
     "a pool": (
         "import multiprocessing",

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 from autograder.grading.sandbox.pool import WorkerOptions
 from autograder.grading.trial import tests_in_one_process as weaker_tests
 
@@ -327,3 +327,39 @@ def test_a_test_that_the_solution_fails_anywhere_is_flagged(new_teacher, cells):
     outcome = teacher.grade(teacher.blank().write(a="a = 1"))
     assert scores(outcome) == [0]
     assert "the solution fails test-a too" in outcome.repairs[0].english
+
+
+@pytest.mark.parametrize(
+    ("solution", "theirs", "test"),
+    [
+        (
+            "def f(): return ['10', '20']",
+            "import pandas as pd\ndef f(): return pd.Series(['10', '20']).unique()",
+            "assert list(f()) == ['10', '20']",
+        ),
+        (
+            "def f(): return {'a': 1, 'c': 0}",
+            "import collections\ndef f(): return collections.defaultdict(int, a=1)",
+            "assert f()['c'] == 0",
+        ),
+        (
+            "def f(): return {('a', 1)}",
+            "def f(): return {'a': 1}.items()",
+            "assert f() == {('a', 1)}",
+        ),
+        (
+            "def f(): return np.random.RandomState(1).rand()",
+            "def f(): return np.random.rand()",
+            "np.random.seed(1)\nassert f() == np.random.RandomState(1).rand()",
+        ),
+        ("def f(): return 2.0", "def f(): return math.sqrt(4)", "import math\nassert f() == 2"),
+    ],
+)
+def test_an_honest_answer_unlike_the_solution_is_confirmed(
+    new_teacher, cells, solution, theirs, test
+):
+    notebook = [cells.setup("import numpy as np"), cells.answer("a", solution)]
+    teacher = new_teacher([*notebook, cells.test("t", "", test)])
+    outcome = teacher.grade(teacher.blank().write(a=theirs))
+    assert (scores(outcome), outcome.repairs) == ([3], [])
+    assert not outcome.marks[0].in_one_process

@@ -159,7 +159,9 @@ def test_a_stub_with_only_a_comment_points_to_an_answer_elsewhere(three_tasks, r
     assert three_tasks.grade(sheet.add(right["mean"])).score == 9
 
 
-def test_a_notebook_of_an_earlier_release_needs_no_repair(new_teacher, cells, right):
+def test_a_notebook_of_an_earlier_release_is_flagged_only_for_the_tasks_that_it_lacks(
+    new_teacher, cells, right
+):
     teacher = new_teacher()
     sheet = teacher.solved().add("یادداشت خودم", kind="markdown")
     later = cells.three_tasks()
@@ -170,7 +172,8 @@ def test_a_notebook_of_an_earlier_release_needs_no_repair(new_teacher, cells, ri
     teacher.write_source(later)
     build(teacher.course)
     outcome = teacher.grade(sheet)
-    assert outcome.repairs == []
+    (note,) = outcome.repairs
+    assert note.english.endswith("their earlier release lacks: new, why")
     assert [(m.score, m.begun) for m in outcome.marks] == [(3, True)] * 3 + [(0, False)] * 2
 
 
@@ -183,6 +186,13 @@ def test_an_unlocked_cell_that_was_edited_runs_once(new_teacher, cells, has_ids)
     )
     sheet = teacher.blank().write(a="a = size")
     sheet.cells[1] |= {"source": f"{halve}\nprint(size)", **({} if has_ids else {"id": ""})}
+    assert teacher.grade(sheet).score == 3
+
+
+def test_a_short_unlocked_cell_without_an_id_holds_the_answer(new_teacher, cells):
+    teacher = new_teacher([cells.plain("answer = None"), cells.test("t", "assert answer == 3")])
+    sheet = teacher.blank()
+    sheet.cells[0] |= {"source": "answer = 3", "id": ""}
     assert teacher.grade(sheet).score == 3
 
 
@@ -201,3 +211,14 @@ def test_the_student_number_is_recorded_and_is_no_answer(new_teacher, cells):
     assert (outcome.student_number, outcome.marks[0].begun) == ("04012", False)
     assert teacher.grade(typed.write(a="a = 5")).score == 3
     assert teacher.grade(teacher.blank().write(a="a = 0").remove("student-number")).score == 3
+
+
+def test_an_answer_that_repeats_the_worked_example_is_an_answer(new_teacher, cells):
+    example = "def f(): return 1"
+    notebook = [
+        cells.setup(example),
+        cells.answer("a", example),
+        cells.test("t", "assert f() == 1"),
+    ]
+    teacher = new_teacher(notebook)
+    assert [mark.score for mark in teacher.grade(teacher.blank().write(a=example)).marks] == [3]

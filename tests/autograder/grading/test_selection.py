@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from autograder.authoring.build import build
-from autograder.grading.recognise import Recogniser
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
+from autograder.lms.recognition import Recogniser
 
 
 @pytest.mark.parametrize(

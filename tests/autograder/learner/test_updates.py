@@ -9,10 +9,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from autograder.course import Course
-from autograder.learner.own_work import grade_own, work_in_notebook
+from autograder.course import Course, visible_files
+from autograder.learner.own_work import grade_own, work_in_notebook, work_in_workspace
 from autograder.learner.progress import repair_button
-from autograder.learner.workspace import COURSE_VARIABLE, Workspace, restore
+from autograder.learner.workspace import COURSE_VARIABLE, Workspace, fill_workspace, restore
 
 NEW_TASK = """## ۳. بیشینه
 
@@ -135,6 +135,21 @@ def test_a_withdrawn_file_leaves_unless_it_holds_work(learner):
     learner.start()
     assert not (learner.workspace / learner.lesson).exists()
     assert "total = 4" in learner.sources(learner.assignment)
+
+
+def test_next_weeks_bundle_in_a_new_folder_takes_nothing_away(learner, tmp_path):
+    first, second = (Course(tmp_path / week) for week in ("week5", "week6"))
+    shutil.copytree(learner.course.lessons, first.lessons)
+    shutil.copytree(learner.course.release, first.release)
+    shutil.copytree(learner.course.release / "05-mean", second.release / "06-next")
+    fill_workspace(first, learner.workspace)
+    learner.solve()
+    before = {path: path.read_bytes() for path in visible_files(learner.workspace)}
+    fill_workspace(second, learner.workspace)
+    assert {path: path.read_bytes() for path in before} == before
+    works = work_in_workspace(second, learner.workspace)
+    assert [work.assignment.name for work in works] == ["05-mean", "06-next"]
+    assert grade_own(works[:1])[0].score == 100
 
 
 def test_the_button_brings_the_statement_back_and_keeps_the_answers(learner, in_progress_notebook):

@@ -14,7 +14,7 @@ from autograder.gradebook.policy import Policy
 from autograder.gradebook.results import Result
 from autograder.gradebook.standings import standings
 from autograder.gradebook.writing import rename_student
-from autograder.grading.results import Note, Status
+from autograder.grading.outcome import Note, Status
 from autograder.lms.intake import IntakeOptions, take_in
 
 WORKSHEET_TITLES = {

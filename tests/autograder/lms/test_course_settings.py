@@ -12,7 +12,7 @@ from autograder.gradebook.course_settings import CourseSettings, read_settings
 from autograder.gradebook.csv_export import term_csv
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.term import term_totals
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 
 SETTINGS = """\ufefflate_percent_per_day = 10
 [deadlines]
@@ -172,3 +172,30 @@ def test_a_mistake_in_the_settings_is_named_with_its_line(room, text, cause):
     room.settings(text)
     with pytest.raises(CourseError, match=cause):
         Policy(room.course)
+
+
+@pytest.mark.parametrize(("listed", "typed"), [("401", "0401"), ("0401", "401")])
+def test_a_number_is_found_though_a_spreadsheet_dropped_its_zeros(room, listed, typed):
+    room.roster(f"{listed},Ali")
+    room.settings(SETTINGS.replace("۰۴۰۱", typed) + adjustment(typed, 0.5))
+    assert score(room, DUE + timedelta(days=1), listed) == 8.5
+    assert Policy(room.course).unknown_extensions() == []
+
+
+def test_two_numbers_that_differ_only_by_zeros_stay_apart(room):
+    room.roster("401,Ali", "0401,Sara")
+    room.settings(adjustment("0401", 1))
+    assert [score(room, DUE, student) for student in ("401", "0401")] == [8, 9]
+
+
+def test_an_assignment_may_be_named_by_its_number(room):
+    room.write(room.course.source / "05-sets" / "05-sets.ipynb", room.notebook())
+    room.settings(
+        '[deadlines]\n"۰۵" = "1405-07-09"\n[term.weights]\n5 = 2\n' + adjustment("a", 1, "05")
+    )
+    settings = read_settings(room.course)
+    assert (settings.deadlines, settings.term.weights) == ({"05-sets": DUE}, {"05-sets": 2})
+    assert settings.adjustments[0].assignment == "05-sets"
+    room.settings("[term.weights]\n05 = 2\n05-sets = 1\n")
+    with pytest.raises(CourseError, match="line 3: 05-sets is written twice"):
+        read_settings(room.course)

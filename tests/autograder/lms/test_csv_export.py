@@ -7,7 +7,7 @@ import pytest
 
 from autograder.gradebook.csv_export import grades_csv
 from autograder.gradebook.feedback_zip import feedback_pages
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 from autograder.lms.roster import Student
 
 

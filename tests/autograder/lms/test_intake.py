@@ -161,6 +161,12 @@ def test_times_come_from_the_worksheet_and_a_table_overrules_it(room):
     assert intake.notices == ["A time is given, but no work came, for: 9"]
 
 
+def test_a_table_of_times_that_lost_its_leading_zeros_is_matched(room):
+    times = read_times(room.write("t.csv", "id,time\n401,1405/7/8 10:00"))
+    assert room.take_in({"0401/a.ipynb": room.notebook()}, times=times).notices == []
+    assert time_of(room, "0401") == datetime(2026, 9, 30, 6, 30)
+
+
 def test_neither_file_dates_nor_a_students_own_timestamp_give_a_time(room):
     room.take_in({"ali/a.ipynb": room.notebook(), "ali/Timestamp.txt": b"2020-01-01 00:00:00 UTC"})
     assert set(room.files()) == {"ali/hw1/a.ipynb", "ali/hw1/Timestamp-2.txt"}

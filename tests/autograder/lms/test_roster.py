@@ -84,3 +84,8 @@ def test_a_workbook_is_read_as_excel_shows_it_and_kept_for_later(room):
         read_roster(path)
     with pytest.raises(CourseError, match=r"as an \.xlsx workbook"):
         read_roster(room.write("renamed.xlsx", "id,name\n1,a"))
+
+
+def test_a_count_under_the_list_is_no_student(room):
+    path = room.write("r.csv", "student_id,name\n0401,Ali\nتعداد: ۱ نفر,")
+    assert read_roster(path).students == [Student("0401", "Ali")]

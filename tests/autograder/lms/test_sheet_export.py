@@ -2,7 +2,7 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.gradebook.sheet_export import fill_sheet
-from autograder.grading.results import Status
+from autograder.grading.outcome import Status
 from autograder.lms.canvas import Canvas
 from autograder.lms.moodle import Moodle
 

@@ -46,7 +46,8 @@ def attempts(folder, tcp, udp):
         "write outside": f"open({str(folder / 'home/new')!r}, 'w').close()",
         "truncate outside": f"os.truncate({str(folder / 'home/spare')!r}, 0)",
         "delete outside": f"os.remove({str(folder / 'home/spare')!r})",
-        "change a file's date": f"os.utime({str(folder / 'home/diary')!r})",
+        "change a file's date": f"was = os.stat(diary := '{folder}/home/diary').st_mtime_ns"
+        "\nos.utime(diary); assert os.stat(diary).st_mtime_ns != was",
         "link to a file outside": f"os.symlink({str(folder / 'home/diary')!r}, 'link')",
         "write in the judge's folder": "open('../judge/planted.py', 'w').close()",
         "use TCP": f"socket.create_connection(('127.0.0.1', {tcp})).close()",

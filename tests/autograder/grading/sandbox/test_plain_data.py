@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.grading.sandbox.plain_data import MalformedData, decode, encode, pack, unpack
+from autograder.grading.sandbox.plain_data import MalformedData, pack, unpack
 
 quick = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 keys = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
@@ -31,7 +31,7 @@ values = st.recursive(
 
 
 def there_and_back(value):
-    return decode(unpack(pack(encode(value, lambda other: pytest.fail(repr(other))))), {})
+    return unpack(pack(value, lambda other: pytest.fail(repr(other))), {})
 
 
 def described(value):
@@ -82,51 +82,65 @@ def test_tables_arrive_the_same():
     pd.testing.assert_series_equal(there_and_back(frame.b), frame.b)
 
 
+def tagged(tag, *parts):
+    return [msgpack.ExtType(0, tag.encode()), *parts]
+
+
 TAGS = [
-    *"list tuple set dict Counter defaultdict array scalar objects namedtuple integer".split(),  # noqa: SIM905
-    *"complex range slice Fraction Decimal datetime Generator table pickled".split(),  # noqa: SIM905
+    *"plain tuple set dict_keys Counter defaultdict array scalar objects namedtuple int".split(),  # noqa: SIM905
+    *"complex range slice Fraction Decimal datetime Generator table dtype pickled".split(),  # noqa: SIM905
 ]
 parts = st.sampled_from(["<f8", "|O", "|V8", "<U1", "frame", "index", "__class__", b"12345678"])
 trees = st.recursive(
     parts | st.integers(-3, 9) | st.floats() | st.none() | st.text(max_size=3),
-    lambda inner: st.builds(
-        lambda tag, rest: [tag, *rest], st.sampled_from(TAGS), st.lists(inner, max_size=4)
+    lambda inner: (
+        st.lists(inner, max_size=4)
+        | st.builds(
+            lambda tag, rest: tagged(tag, *rest), st.sampled_from(TAGS), st.lists(inner, max_size=4)
+        )
     ),
     max_leaves=12,
 )
 
 
 @settings(quick, max_examples=1500)
-@given(st.binary(max_size=60) | trees.map(pack))
+@given(st.binary(max_size=60) | trees.map(msgpack.packb))
 def test_any_reply_is_plain_data_or_refused(message):
     with contextlib.suppress(MalformedData):
-        there_and_back(decode(unpack(message), {}))
+        there_and_back(unpack(message, {}))
 
 
 @quick
 @given(values, st.data())
 def test_a_damaged_reply_is_decoded_or_refused(value, data):
-    message = bytearray(pack(encode(value, list)))
+    message = bytearray(pack(value, list))
     message[data.draw(st.integers(0, len(message) - 1))] = data.draw(st.integers(0, 255))
     with contextlib.suppress(MalformedData):
-        assert type(decode(unpack(bytes(message)), {})).__module__ != "msgpack.ext"
+        assert type(unpack(bytes(message), {})).__module__ != "msgpack.ext"
 
 
 def test_what_could_run_code_or_read_memory_is_refused():
     state = np.random.MT19937(0).state
     state["state"]["pos"] = 10**6
-    deep = ["list"]
-    for _ in range(100):
-        deep = ["list", deep]
     for tree in (
-        ["pickled", 1, pickle.dumps(print)],
-        ["array", "|O", ["tuple", 1], bytes(8)],
-        ["namedtuple", "P", ["list", "__eq__"], 1],
-        ["Generator", encode(state, list)],
-        ["Fraction", "1e999999999"],
-        ["integer", bytes(1 << 20)],
-        msgpack.ExtType(1, b""),
-        deep,
+        tagged("pickled", 1, pickle.dumps(print)),
+        tagged("array", "|O", bytes(8), 1),
+        tagged("namedtuple", "P", ["__eq__"], 1),
+        tagged("Generator", state),
+        tagged("Fraction", "1e999999999"),
+        tagged("Fraction", "1e999999999", None),
+        tagged("int", bytes(1 << 20)),
+        [msgpack.ExtType(1, b"")],
     ):
+        message = pack(tree, list)
         with pytest.raises(MalformedData):
-            decode(unpack(pack(tree)), {})
+            unpack(message, {})
+
+
+def test_what_is_nested_too_deeply_is_refused_on_both_sides():
+    endless = []
+    endless.append((endless,))
+    with pytest.raises(MalformedData):
+        pack(endless, list)
+    with pytest.raises(MalformedData):
+        unpack(b"\x91" * 100_000 + b"\x01", {})

@@ -1,10 +1,9 @@
-"""Tells from its content which assignment a notebook is."""
+"""Tells from its content how much a notebook is like a released one."""
 
 from dataclasses import dataclass
 
-from autograder.course import Course
 from autograder.grading.names import defined_at_a_glance
-from autograder.grading.notebooks import Notebook, Unreadable, read_notebook
+from autograder.grading.notebooks import Notebook
 
 #: The share of one kind of evidence that makes a notebook a match.
 _ENOUGH = 0.3
@@ -42,24 +41,3 @@ class Signature:
             # Another assignment's notebook counts only if these answers were typed into it.
             return shares[-1] if shares[-1] > 0.5 else 0.0
         return sum(shares) + bool(stamp) if stamp or max(shares) >= _ENOUGH else 0.0
-
-
-class Recogniser:
-    """Knows a course's released notebooks."""
-
-    def __init__(self, course: Course) -> None:
-        self._signatures = [
-            Signature.of(path.parent.name, read_notebook(path.read_bytes()))
-            for path in sorted(course.release.glob("[!.]*/[!.]*.ipynb"))
-        ]
-
-    def assignment_of(self, content: bytes) -> str | None:
-        """The notebook's assignment; None if it is unreadable, or matches none or two."""
-        try:
-            notebook = read_notebook(content)
-        except Unreadable:
-            return None
-        scores = [(like.score(notebook), like.assignment) for like in self._signatures]
-        best = max((score for score, _ in scores), default=0.0)
-        winners = {assignment for score, assignment in scores if score == best > 0}
-        return winners.pop() if len(winners) == 1 else None

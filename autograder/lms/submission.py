@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,8 +13,8 @@ from zoneinfo import ZoneInfo
 
 from autograder.course import Course
 from autograder.grading import limits
-from autograder.grading.recognise import Recogniser
-from autograder.grading.results import Note
+from autograder.grading.outcome import Note
+from autograder.lms.recognition import Recogniser
 
 TIMESTAMP = "timestamp.txt"
 #: nbgrader's exchange puts these beside a student's files, and wants them beside the feedback.
@@ -35,34 +36,25 @@ class Submission:
     notes: list[Note] = field(default_factory=list)
 
 
-def submission_folders(course: Course, assignment: str, only: str | None = None) -> dict[str, Path]:
-    """Each student's `submitted/STUDENT/ID`, or else the place where the work was put."""
-    students = [course.submitted / only] if only else sorted(course.submitted.glob("*"))
-    assignments = set(course.assignments())
-    recogniser = cache(lambda: Recogniser(course))
-    folders: dict[str, Path] = {}
-    for student in students:
-        if _NOISE.fullmatch(student.name):
-            continue
-        if (student / assignment).is_dir():
-            folders[student.name] = student / assignment
-            continue
-        places = sorted(student.iterdir()) if student.is_dir() else [student]
-        strays = [
-            place
-            for place in places
-            if not (place.name in assignments or _NOISE.fullmatch(place.name) or place.is_symlink())
-            # The folder of an assignment that was graded, and then removed from the course.
-            and not (course.autograded / student.name / place.name).exists()
-            and any(
-                recogniser().assignment_of(path.read_bytes()) == assignment
-                for path in _files_in(place)
-                if path.suffix == ".ipynb" and path.stat().st_size <= limits.SUBMISSION_BYTES
-            )
-        ]
-        if strays:
-            name = student.name if student.is_dir() else student.stem
-            folders.setdefault(name, strays[0] if len(strays) == 1 else student)
+def submission_folders(course: Course) -> dict[str, dict[str, Path]]:
+    """By assignment, each student's `submitted/STUDENT/ID`, or else where the work was put."""
+    assignments, recogniser = set(course.assignments()), cache(lambda: Recogniser(course))
+    folders: dict[str, dict[str, Path]] = defaultdict(dict)
+    for student in _entries(course.submitted):
+        name, strays = student.name if student.is_dir() else student.stem, defaultdict(list)
+        for place in _entries(student) if student.is_dir() else [student]:
+            # Or the folder of an assignment that was graded, and then removed from the course.
+            is_known = place.name in assignments or (course.autograded / name / place.name).exists()
+            if is_known and place.is_dir():
+                folders[place.name][name] = place
+            elif not place.is_symlink():
+                notebooks = (path for path in _files_in(place) if path.suffix == ".ipynb")
+                readable = (p for p in notebooks if p.stat().st_size <= limits.SUBMISSION_BYTES)
+                for found in {recogniser().assignment_of(path.read_bytes()) for path in readable}:
+                    strays[found].append(place)
+        for assignment, places in strays.items():
+            if assignment:
+                folders[assignment].setdefault(name, places[0] if len(places) == 1 else student)
     return folders
 
 
@@ -93,6 +85,11 @@ def read_submission(student_id: str, folder: Path) -> Submission:
         if not submission.submitted_at:
             submission.notes.append(Note(f"{TIMESTAMP} holds no time", "زمان ارسال خوانده نشد."))
     return submission
+
+
+def _entries(folder: Path) -> list[Path]:
+    names = sorted(os.listdir(folder)) if folder.is_dir() else []
+    return [folder / name for name in names if not _NOISE.fullmatch(name)]
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
