@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbgrader.api import Gradebook
 from nbgrader.converters import BaseConverter
 from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.plugins import CsvExportPlugin
 from traitlets import Bool
 
 from autograder.authoring.build import bring_up_to_date
@@ -19,6 +21,7 @@ from autograder.gradebook.standings import standings
 from autograder.gradebook.writing import ScoreChange
 from autograder.lms.submission import submission_folders
 from autograder.nbgrader_compat.converters import chosen_assignments, chosen_students, taking_over
+from autograder.nbgrader_compat.export import empty_scores
 from autograder.reports.summary import changes_summary, grading_summary, printable
 
 
@@ -65,6 +68,23 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         except CourseError as error:
             self.fail(str(error))
         super().start()
+
+
+class CurrentExport(CsvExportPlugin):
+    """nbgrader's `export`, with current scores, and none for work that has no grade."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        """Update the scores, write nbgrader's table, and empty its zeros for ungraded work."""
+        course = Course(Path(self.parent.coursedir.root).resolve().parent)
+        folders, results = submission_folders(course), []
+        try:
+            for name in filter(folders.get, course.assignments()):
+                results += _update(self, course, name, students=(), or_withhold=True)
+        except CourseError as error:
+            self.parent.fail(str(error))
+        super().export(gradebook)
+        ungraded = {(each.assignment, each.student_id) for each in results if each.score is None}
+        empty_scores(Path(self.to or "grades.csv"), ungraded)
 
 
 def current_scores(course: Course, assignment: str) -> dict[str, float]:

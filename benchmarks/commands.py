@@ -17,6 +17,7 @@ from benchmarks.timing import Row, side_by_side, table
 
 ASSIGNMENT = "07-calibration"
 CLASS_SIZE = 30
+STOCK_EXPORT = "--exporter=nbgrader.plugins.CsvExportPlugin"
 
 
 def _row(work: str, ours: float, larger: float | None = None, **peer: float) -> Row:
@@ -98,7 +99,7 @@ def rows() -> list[Row]:
         folder = Path(scratch)
         usual, large = _term(folder / "usual", CLASS_SIZE), _term(folder / "large", 10 * CLASS_SIZE)
         course = Course(folder / "usual")
-        theirs = seconds([*NBGRADER, "export"], course.exercises)
+        theirs = seconds([*NBGRADER, "export", STOCK_EXPORT], course.exercises)
         term = [
             _row(name, usual[name], large[name], **({name: theirs} if name == "export" else {}))
             for name in usual

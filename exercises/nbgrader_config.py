@@ -35,7 +35,8 @@ c.GenerateAssignment.preprocessors = [
 c.Autograde.exporter_class = "autograder.nbgrader_hooks.GradingExporter"
 c.GenerateFeedback.exporter_class = "autograder.nbgrader_hooks.FeedbackExporter"
 
-# The exchange gets only feedback that is up to date, and formgrader lists only such scores.
+# The exchange gets only feedback that is up to date, and lists and exports only such scores.
+c.ExportApp.plugin_class = "autograder.nbgrader_hooks.CurrentExport"
 c.ExchangeFactory.release_feedback = "autograder.nbgrader_hooks.ReleaseFeedback"
 show_scores_from("autograder.nbgrader_hooks.current_scores")
 

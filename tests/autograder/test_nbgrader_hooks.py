@@ -1,5 +1,6 @@
 """nbgrader's own commands, run as an instructor runs them."""
 
+import csv
 import shutil
 import subprocess
 import sys
@@ -110,6 +111,16 @@ def test_only_the_named_student_is_graded(handed_in, course):
     code, log = run(course.exercises, "nbgrader", "autograde", "ex1", "--student", "bom")
     assert code == 0, log
     assert scores(course) == SCORES | {"bom": 0}
+
+
+def test_nbgraders_export_is_current_and_gives_no_zero_to_ungraded_work(handed_in, course):
+    shutil.copytree(course.submitted / "cut-short", course.submitted / "bom", dirs_exist_ok=True)
+    code, log = run(course.exercises, "nbgrader", "export")
+    assert code == 0, log
+    with (course.exercises / "grades.csv").open(encoding="utf-8") as table:
+        exported = {row["student_id"]: row["score"] for row in csv.DictReader(table)}
+    assert (exported["right"], exported["reader"]) == ("9.0", "0.0")
+    assert (exported["cut-short"], exported["bom"]) == ("", "")
 
 
 def test_another_database_is_refused(course):
