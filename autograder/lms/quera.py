@@ -20,6 +20,7 @@ _RESULT = "result.txt"
 _FIELD = re.compile(r"^([a-z ]+):(.*)$", re.MULTILINE)
 #: The fields come first; a judge's log may follow.
 _HEAD_BYTES = 4096
+_CLEAR_MAJORITY = 5
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,8 @@ def _problem(result: _Result, sender: Sender) -> str:
 def _is_kept_share(results: list[_Result]) -> bool:
     """Whether `penalty: 80%` means that 80% of the score is kept, and not that it is taken off.
 
-    Quera does not document it. The judge's two scores show it; failing those, the value that most
-    students have is the one for work that is on time.
+    Quera does not document it. The judge's two scores show it; failing those, the value that far
+    more students have is the one for work that is on time.
     """
     stated = [(r, penalty) for r in results if (penalty := r.value("penalty")) is not None]
     for result, penalty in stated:
@@ -126,10 +127,11 @@ def _is_kept_share(results: list[_Result]) -> bool:
             share = 100 * delayed / score
             return abs(share - penalty) < abs(share - (100 - penalty))
     counts = Counter(min(penalty, 100) for _, penalty in stated)
-    if stated and counts[0] == counts[100]:
+    if stated and max(counts[0], counts[100]) <= _CLEAR_MAJORITY * min(counts[0], counts[100]):
         raise CourseError(
             f'Cannot tell whether "penalty: {stated[0][1]:g}%" in {stated[0][0].entry.path} is the '
             "share taken off or the share kept. Take in the whole class's download, where work "
-            "that was on time shows it. Nothing was taken in."
+            "that was on time shows it, less any work that is too late to earn a score. "
+            "Nothing was taken in."
         )
     return counts[100] > counts[0]

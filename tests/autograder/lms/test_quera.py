@@ -62,6 +62,14 @@ def test_the_penalty_is_read_as_the_download_shows_it_to_be_meant(room, penaltie
     assert room.standings([room.result(ALI, 5)])[0].score == 3.5
 
 
+def test_a_penalty_that_could_be_all_or_nothing_is_refused(room):
+    files = {}
+    for who, penalty in (("0401", 0), ("0402", 100), ("0403", 100)):
+        files |= folder(f"p/{who}", who, {"a.ipynb": room.notebook()}, penalty)
+    with pytest.raises(CourseError, match="taken off or the share kept"):
+        room.take_in(files)
+
+
 def test_a_student_with_no_number_goes_by_user_name_and_an_inner_result_counts_for_nothing(room):
     inner = room.zipped(folder("w", ALI, {"a.ipynb": room.notebook()}, 0))
     room.take_in(folder("p/u", "", {"work.zip": inner}))
