@@ -41,7 +41,7 @@ def _add_cloze(bank: Element, question: Question, name: str) -> None:
     )
     element = SubElement(bank, "question", type="cloze")
     _add_text(element, "name", name)
-    text = _html(f"{question.markdown}\n\n{_HOW_TO_TYPE}") + fields
+    text = _html(question.markdown, question.numbers, _HOW_TO_TYPE) + fields
     _add_text(element, "questiontext", text, format="html")
 
 
@@ -76,8 +76,8 @@ def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Elemen
     return element
 
 
-def _html(markdown: str) -> str:
-    body = markdown_to_html(markdown, trusted=True, formula=_for_mathjax)
+def _html(*parts: str) -> str:
+    body = "".join(markdown_to_html(part, trusted=True, formula=_for_mathjax) for part in parts)
     return f'<div dir="rtl" lang="fa" style="text-align: right">{body}</div>'
 
 

@@ -45,6 +45,8 @@ class Question:
     markdown: str
     blanks: tuple[Blank, ...] = ()
     options: tuple[Option, ...] = ()
+    #: The Markdown that differs between versions. The rest is then rendered only once.
+    numbers: str = ""
 
     @property
     def points(self) -> int:
@@ -88,15 +90,15 @@ def _calculations(course: Course, name: str, seeds: list[str]) -> Iterator[list[
         if not (task.numbers and task.is_by_hand and task.points):
             continue
         statement, template = right_to_left(_statement(items, task)), numbers_template(task.numbers)
-        drawn = []
+        drawn, draw = [], numbers_block(task)
         with scratch_namespace(course.source / name) as shared:
             for block in setup_above(items, task)[:1]:
                 run_needed(block, [task.numbers.code, task.answer, *task.tests], shared)
             for seed in seeds:
                 namespace = shared | {"student_number": seed}
-                run_block(numbers_block(task), namespace)
-                markdown = f"{statement}\n\n{fill(template, namespace)}"
-                drawn.append(Question(f"{name}/{task.name}", markdown, _solve(task, namespace)))
+                run_block(draw, namespace)
+                numbers, blanks = fill(template, namespace), _solve(task, namespace)
+                drawn.append(Question(f"{name}/{task.name}", statement, blanks, numbers=numbers))
         yield drawn
 
 

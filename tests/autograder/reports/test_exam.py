@@ -83,7 +83,9 @@ def test_every_bundled_assignment_gives_a_question_that_moodle_can_read():
     papers = draw_versions(course, course.assignments(), 3, 5, "seed")
     calculations = [question for question in papers[0] if question.blanks]
     assert [question.name.split("/")[0] for question in calculations] == course.assignments()
-    assert not [question.name for question in papers[0] if "سلول" in question.markdown]
+    assert not [
+        question.name for question in papers[0] if "سلول" in question.markdown + question.numbers
+    ]
     bank = ElementTree.fromstring(moodle_xml(papers, "exam"))
     texts = [text.text for text in bank.findall("question[@type='cloze']/questiontext/text")]
     for question, text in zip(calculations, texts[::3], strict=True):
