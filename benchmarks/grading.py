@@ -81,6 +81,8 @@ if __name__ == "__main__":
     parser.add_argument("--stock-size", type=int, default=20, help="0 leaves stock out")
     parser.add_argument("--growth", action="store_true")
     given = parser.parse_args()
-    names = Course.bundled().assignments() if given.assignments == ["all"] else given.assignments
+    chosen = [] if given.assignments == ["all"] else [n for n in given.assignments if n != PLAIN]
+    names = Course.bundled().select(chosen)[1] if given.assignments != [PLAIN] else []
+    names += [PLAIN] * (PLAIN in given.assignments)
     rows = [against_stock(name, given.size, given.stock_size) for name in names]
     print(table(rows + (growth(names[0], given.size) if given.growth else [])))

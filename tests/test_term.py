@@ -198,6 +198,7 @@ def test_the_installed_solutions_are_out_of_reach(installed, tmp_path):
             assert (gradebook.find_submission(name, student).score > 0) == can_read
 
 
+@pytest.mark.slow
 def test_a_term_of_sixty(installed, tmp_path):
     course, laptop = tmp_path / "course", tmp_path / "laptop" / "uqcourse"
     installed.uqcourse("init course", tmp_path)

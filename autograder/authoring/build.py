@@ -11,6 +11,7 @@ from pathlib import Path
 from autograder.assignments import load_assignment
 from autograder.atomic import write_atomically
 from autograder.authoring import stamp
+from autograder.authoring.inputs import Ledger
 from autograder.course import Course, visible_files
 from autograder.errors import CourseError
 from autograder.gradebook.assignments import (
@@ -19,18 +20,28 @@ from autograder.gradebook.assignments import (
     refuse_to_lose_grades,
 )
 
+_BUILT = ".built.json"
+#: The files that came into `release/` from `source/`, and so may be removed with their originals.
+_COPIED = ".copied.json"
+
 
 def build(course: Course, names: Sequence[str] = (), *, check: bool = False) -> list[Path]:
     """Bring the named lessons and assignments, or all, up to date; return the stale files.
 
-    With `check`, nothing is written.
+    With `check`, nothing is written, and nothing is skipped for being unchanged.
     """
     stale = remove_withdrawn(course, check=check)
-    lessons, assignments = course.select(names)
-    for name in lessons:
-        stale += build_lesson(course, name, check=check)
-    for name in assignments:
-        stale += build_assignment(course, name, check=check)
+    (lessons, assignments), built = course.select(names), Ledger(course, _BUILT)
+    kinds = (("lesson", lessons, build_lesson), ("assignment", assignments, build_assignment))
+    for kind, chosen, make in kinds:
+        for name in chosen:
+            if check:
+                stale += make(course, name, check=True)
+            elif not built.has(kind, name, built.digest(kind, name)):
+                stale += make(course, name)
+                built.add(kind, name, built.digest(kind, name))
+            elif kind == "assignment" and course.gradebook.exists():
+                record_assignment(course, load_assignment(course, name))
     return stale
 
 
@@ -104,11 +115,16 @@ def _release(course: Course, name: str, check: bool) -> list[Path]:
         _protect_grades(course, name, {})
     released = released_files(course, name)
     stale = _update(released, None, check)
-    for path in (course.release / name).glob("*.ipynb"):
-        if path not in released and stamp.is_untouched(path):
+    copied = Ledger(course, _COPIED)
+    for path in visible_files(course.release / name):
+        place = ("copy", path.relative_to(course.release).as_posix(), stamp.text_digest(path))
+        is_ours = stamp.is_untouched(path) if path.suffix == ".ipynb" else copied.has(*place)
+        if path not in released and is_ours:
             stale.append(path)
             if not check:
                 path.unlink()
+        elif path in released and path.suffix != ".ipynb" and not check:
+            copied.add(*place)
     if course.gradebook.exists() and not check:
         record_assignment(course, load_assignment(course, name))
     return stale

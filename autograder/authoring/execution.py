@@ -46,7 +46,6 @@ def run_notebook(
         notebook,
         kernel,
         timeout=_CELL_SECONDS,
-        store_widget_state=False,
         allow_errors=not is_lesson,
     )
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

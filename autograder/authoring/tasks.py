@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import dataclass, field
 
+import uqlib
 from autograder.authoring.text import Block
 from autograder.checks.guard import guarded_function
 
@@ -84,7 +85,7 @@ def start_task(block: Block, name: str, points: float = 0) -> Task:
     """The task whose answer is `block`."""
     forbid = str(block.tags.get("forbid", "")).replace(",", " ").split()
     # `verify` tries a name in a submodule, whose import may be slow or need an extra.
-    for function in (name for name in forbid if "." not in name):
+    for function in (name for name in forbid if "." not in name and name not in uqlib._NETWORKS):
         try:
             guarded_function(function)
         except AttributeError:

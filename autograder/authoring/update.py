@@ -68,6 +68,11 @@ def update_course(course: Course, named: Sequence[str] = ()) -> Iterator[str]:
     lessons, _ = course.select()
     updated = [unit.name for unit in changed if unit.is_assignment and unit.places[0] in wanted]
     yield from _build(course, lessons, updated)
+    if updated and course.gradebook.exists() and any(submission_folders(course).values()):
+        yield (
+            "note: if students already have one of these assignments, release it again. "
+            "Their notebooks lack any new task, and `grade` would flag them"
+        )
 
 
 def _units(bundled: dict[str, Path], record: dict[str, str]) -> list[Unit]:

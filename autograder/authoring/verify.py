@@ -1,6 +1,5 @@
 """Proves content: lessons run, right answers get full marks, and blank and wrong ones do not."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
@@ -9,10 +8,9 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from autograder.atomic import write_atomically
-from autograder.authoring.build import build_assignment, build_lesson, remove_withdrawn
+from autograder.authoring.build import build
 from autograder.authoring.execution import read_notebook_node, run_notebook
-from autograder.authoring.inputs import assignment_digest, lesson_digest
+from autograder.authoring.inputs import Ledger
 from autograder.authoring.lesson import read_lesson
 from autograder.authoring.links import dead_links
 from autograder.authoring.practice import solution_of
@@ -41,22 +39,15 @@ def verify(
     course: Course, names: Sequence[str], advance: Callable[[int, int], None]
 ) -> list[Finding]:
     """Build the named lessons and assignments, or all, and prove each that has changed."""
-    remove_withdrawn(course)
-    proved, (lessons, assignments) = _read_proved(course), course.select(names)
-    # A digest takes in the built notebooks, so what is still proved needs no building.
-    for name in lessons:
-        is_built = (course.lessons / f"{name}.ipynb").exists()
-        if not is_built or proved.get(f"lesson {name}") != lesson_digest(course, name):
-            build_lesson(course, name)
-    for name in assignments:
-        if proved.get(f"assignment {name}") != assignment_digest(course, name):
-            build_assignment(course, name)
-    digests = {("lesson", n): lesson_digest(course, n) for n in lessons if f"{n}.ipynb" != PROGRESS}
-    digests |= {("assignment", name): assignment_digest(course, name) for name in assignments}
+    build(course, names)
+    (lessons, assignments), proved = course.select(names), Ledger(course, _PROVED)
+    chosen = [("lesson", name) for name in lessons if f"{name}.ipynb" != PROGRESS]
+    chosen += [("assignment", name) for name in assignments]
+    digests = {key: proved.digest(*key) for key in chosen}
     findings, futures = {}, {}
     with local_executor(None) as (executor, _):
         for (kind, name), digest in digests.items():
-            if proved.get(f"{kind} {name}") == digest:
+            if proved.has(kind, name, digest):
                 findings[kind, name] = Finding(f"{kind} {name}: unchanged since it was proved")
             elif missing := _missing_extras(course, kind, name):
                 advice = f"not run: it needs `python start.py install {missing[0]}`"
@@ -69,17 +60,9 @@ def verify(
         for done, future in enumerate(as_completed(futures), 1):
             finding = findings[futures[future]] = future.result()
             if not (finding.problems or finding.notes):
-                proved[" ".join(futures[future])] = digests[futures[future]]
-                write_atomically(course.root / _PROVED, json.dumps(proved, indent=1).encode())
+                proved.add(*futures[future], digests[futures[future]])
             advance(done, len(futures))
     return [_with_dead_links(findings[key], course, *key) for key in digests]
-
-
-def _read_proved(course: Course) -> dict[str, str]:
-    try:
-        return dict(json.loads((course.root / _PROVED).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
 
 
 def _missing_extras(course: Course, kind: str, name: str) -> list[str]:

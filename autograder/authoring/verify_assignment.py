@@ -22,12 +22,13 @@ from autograder.authoring.verify_task import (
 from autograder.checks.personal import STUDENT_NUMBER_CELL
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.grading.assignment import Assignment
 from autograder.grading.grade import run_notebooks
 from autograder.grading.outcome import Mark, Status
 from autograder.grading.plan import plan_of
 from autograder.grading.sandbox import confinement
 from autograder.grading.sandbox.pool import WorkerOptions
-from autograder.grading.trial import solution_files, tests_in_one_process
+from autograder.grading.trial import try_solution
 
 
 class AssignmentProof:
@@ -73,10 +74,11 @@ class AssignmentProof:
         try:
             if weaker := tests_in_one_process(self._assignment, self._options):
                 self.notes.append(
-                    f"{', '.join(weaker)}: these exchange more than functions and data, so "
+                    f"{', '.join(weaker)}: the judge cannot confirm these, so "
                     "they run beside the learner's code, which could tamper with them"
                 )
-            return [*self._found, *self._solution_and_blank(), *self._other_answers()]
+            found = [*self._found, *self._solution_and_blank(), *self._other_answers()]
+            return list(dict.fromkeys(found))
         except CourseError as error:
             return [*self._found, str(error)]
 
@@ -87,7 +89,7 @@ class AssignmentProof:
         return outcome.marks
 
     def _solution_and_blank(self) -> Iterator[str]:
-        solved = self._grade(solution_files(self._assignment))
+        solved = self._grade({f"{nb.name}.ipynb": nb.source for nb in self._assignment.notebooks})
         for mark in solved:
             if mark.score is not None and mark.score < mark.max_score:
                 yield f"{mark.name}: the solution gets {told([mark])}"
@@ -153,13 +155,24 @@ class AssignmentProof:
         return {cell["id"]: cell for cell in self._released()["cells"]}
 
 
+def tests_in_one_process(assignment: Assignment, options: WorkerOptions) -> list[str]:
+    """The tests that have only the weaker protection, each after its notebook if several."""
+    return [
+        f"{notebook.name}/{test}" if len(assignment.notebooks) > 1 else test
+        for notebook in assignment.notebooks
+        for test in sorted(try_solution(assignment, notebook.name, options).unjudged)
+    ]
+
+
 def _errors_of(cell: dict) -> Iterator[str]:
     """A provided cell that fails, such as one whose file is missing, fails for every student."""
     if "raises-exception" not in cell["metadata"].get("tags", ()):
         for output in cell.get("outputs", ()):
             if output["output_type"] == "error":
                 first_line = cell["source"].partition("\n")[0]
-                yield f"the cell `{first_line}` raises {output['ename']}: {output['evalue']}"
+                raised = f"{output['ename']}: {output['evalue']}"
+                advice = "if it is meant to, tag it raises-exception"
+                yield f"the cell `{first_line}` raises {raised}; {advice}"
 
 
 def _stock_reason(outputs: Sequence[dict]) -> str:

@@ -27,7 +27,7 @@ def start(names: Sequence[str]) -> None:
     for name in (name for name in names if name not in _waiting):
         function = guarded_function(name)
         _originals.setdefault(function, function.__code__)
-        function.__code__ = _refusing_code(name, function.__code__.co_freevars)
+        function.__code__ = _refusing_code(function.__code__.co_freevars).replace(co_name=name)
 
 
 def stop() -> list[str]:
@@ -41,6 +41,7 @@ def stop() -> list[str]:
     return called
 
 
+@cache
 def guarded_function(name: str) -> FunctionType:
     """The function that runs when `uqlib.<name>` is called; for a class, its constructor."""
     target = pkgutil.resolve_name(f"uqlib{'.' if '.' in name else ':'}{name}")
@@ -50,14 +51,14 @@ def guarded_function(name: str) -> FunctionType:
     return function
 
 
-def refuse(name: str) -> None:
-    """Run in place of a forbidden function."""
-    _called.append(name)
+def refuse() -> None:
+    """Run in place of a forbidden function, whose code bears the name that was forbidden."""
+    _called.append(name := sys._getframe(1).f_code.co_name)
     raise PermissionError(f"uqlib.{name} is what this task asks you to write")
 
 
 @cache
-def _refusing_code(name: str, free_variables: tuple[str, ...]) -> CodeType:
+def _refusing_code(free_variables: tuple[str, ...]) -> CodeType:
     # Python only accepts replacement code that closes over as many variables as the original.
     variables = ", ".join(free_variables)
     scope: dict[str, FunctionType] = {}
@@ -65,7 +66,7 @@ def _refusing_code(name: str, free_variables: tuple[str, ...]) -> CodeType:
         f"def enclose({variables}):\n"
         f"    def refused(*args, **kwargs):\n"
         f"        [{variables}]\n"
-        f"        __import__({__name__!r}, fromlist=['refuse']).refuse({name!r})\n"
+        f"        __import__({__name__!r}, fromlist=['refuse']).refuse()\n"
         f"    return refused",
         scope,
     )

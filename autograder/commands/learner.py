@@ -37,7 +37,9 @@ def lab(
 def check(
     notebooks: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[NOTEBOOK]...", help="Default: all in your workspace."),
+        typer.Argument(
+            metavar="[NOTEBOOK]...", help="Or its number. Default: the whole workspace."
+        ),
     ] = None,
     course: CourseOption = None,
 ) -> None:
@@ -48,13 +50,19 @@ def check(
     from autograder.learner.workspace import current_workspace
 
     opened = open_course(course, or_bundled=True)
+
+    def workspace() -> Path:
+        return Path("workspace") if Path("workspace").is_dir() else current_workspace()
+
+    def found(path: Path) -> Path:
+        if path.exists() or path.suffix or len(path.parts) > 1:
+            return path
+        return workspace().joinpath("exercises", *opened.select([path.name])[1][:1])
+
     if notebooks:
-        works = [own_work.work_in_notebook(opened, path) for path in notebooks]
+        works = [own_work.work_in_notebook(opened, found(path)) for path in notebooks]
     else:
-        beside = Path("workspace")
-        works = own_work.work_in_workspace(
-            opened, beside if beside.is_dir() else current_workspace()
-        )
+        works = own_work.work_in_workspace(opened, workspace())
     with progress("Checking") as advance:
         outcomes = own_work.grade_own(works, advance)
     named = map(Standing, works, outcomes)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from autograder.errors import CourseError
 from autograder.grading import limits
 from autograder.grading.assignment import Assignment
-from autograder.grading.job import Job, Route, jobs_for, run
+from autograder.grading.job import Job, jobs_for, run
 from autograder.grading.outcome import GRADED, Mark, Note, Outcome, Status, fault, quoted
 from autograder.grading.sandbox import confinement
 from autograder.grading.sandbox.pool import WorkerOptions
@@ -64,21 +64,19 @@ def _by_routes(job: Job, options: WorkerOptions) -> Outcome:
     judged = None
     if job.plan.is_for_judge and not options.fork:
         # Without fork a trial takes seconds, and work that lost nothing needs none.
-        judged = run(replace(job, route=Route.JUDGE, stopped={}, dropped=set()), options)
+        judged = run(replace(job, is_judged=True, stopped={}), options)
         if not any(mark.falls_short for mark in judged.marks):
             return judged
     trial = try_solution(job.assignment, job.plan.name, options)
     job = replace(job, imports=trial.imports, fail_only_by_raising=trial.fail_only_by_raising)
     if job.plan.is_for_judge and not trial.unjudged:
-        return judged or run(replace(job, route=Route.JUDGE), options)
+        return judged or run(replace(job, is_judged=True), options)
     alone = run(job, options)
-    tests = [
-        mark for mark in alone.marks if mark.in_one_process and mark.name not in trial.unjudged
-    ]
+    tests = (m for m in alone.marks if m.in_one_process and m.name not in trial.unjudged)
     wanted = {mark.name for mark in tests if mark.score or job.plan.is_for_judge}
     theirs: dict[str, Mark] = {}
     if wanted:
-        job = replace(job, route=Route.JUDGE, patience=limits.CONFIRMING_FACTOR)
+        job = replace(job, is_judged=True, patience=limits.CONFIRMING_FACTOR)
         if (judged := judged or run(job, options)).status is not Status.GRADED:
             return judged
         theirs = {mark.name: mark for mark in judged.marks if mark.name in wanted}

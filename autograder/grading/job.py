@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field, replace
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import NamedTuple
 
 from autograder.grading import limits
@@ -13,13 +13,6 @@ from autograder.grading.sandbox.pool import WorkerFailed, WorkerOptions, run_job
 
 # Parsing from several threads at once is not safe in Python 3.11.
 _planning = threading.Lock()
-
-
-class Route(Enum):
-    """Where the tests run."""
-
-    JUDGE = auto()
-    ONE_PROCESS = auto()
 
 
 class Stop(StrEnum):
@@ -47,7 +40,8 @@ class Job:
     plan: Plan
     files: dict[str, bytes]
     student_id: str = ""
-    route: Route = Route.ONE_PROCESS
+    #: Whether the tests run in the judge, and not in one process with the learner's code.
+    is_judged: bool = False
     #: A multiple of the time limits.
     patience: int = 1
     #: It is the instructor's solution, so the modules that it imports may be preloaded.
@@ -57,10 +51,8 @@ class Job:
     fail_only_by_raising: frozenset[str] = frozenset()
     #: Put back each name that the learner uses again for something else.
     undo_overwriting: bool = False
-    #: Steps that ended an earlier attempt. Of the learner's own, only the definitions now run.
-    stopped: dict[int, Stop] = field(default_factory=dict)
-    #: Steps whose definitions ended an attempt too.
-    dropped: set[int] = field(default_factory=set)
+    #: Why each step ended earlier attempts. After one, of a learner's only the definitions run.
+    stopped: dict[int, list[Stop]] = field(default_factory=dict)
 
 
 def jobs_for(assignment: Assignment, files: dict[str, bytes], student_id: str = "") -> list[Job]:
@@ -103,9 +95,7 @@ def _run_to_the_end(job: Job, options: WorkerOptions) -> Outcome:
         # The machine may have killed the process, so a crash counts only when it repeats.
         if reply.why is Stop.CRASH and reply not in accidents:
             accidents.add(reply)
-        elif reply.step is None or reply.step in job.dropped:
+        elif reply.step is None or len(job.stopped.get(reply.step, ())) == 2:
             return fault(f"the grader {reply.why} outside the student's code")
-        elif reply.step in job.stopped:
-            job.dropped.add(reply.step)
         else:
-            job.stopped[reply.step] = reply.why
+            job.stopped.setdefault(reply.step, []).append(reply.why)

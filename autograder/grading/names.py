@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from types import CodeType
 from typing import TypeGuard
 
 _TIMED = re.compile(r"^(\s*)%time +|^\s*%%(time|capture)\b.*", re.MULTILINE)
@@ -30,6 +31,19 @@ def parse(source: str) -> list[ast.stmt] | None:
 def defined_at_a_glance(source: str) -> frozenset[str]:
     """The names that a cell seems to define. It parses nothing, so any text will do."""
     return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
+
+
+def mentioned(source: str) -> set[str]:
+    """Every name of the notebook's that a cell could use, even through a string."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            pending, texts = [compile(source, "", "exec")], []
+    except _NOT_PYTHON:
+        pending, texts = [], [source]
+    for code in pending:
+        texts += [*code.co_names, *(each for each in code.co_consts if type(each) is str)]
+        pending += (each for each in code.co_consts if isinstance(each, CodeType))
+    return set(re.findall(r"\w+", " ".join(texts)))
 
 
 class Written:

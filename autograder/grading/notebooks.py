@@ -52,10 +52,9 @@ class Cell:
     @property
     def saved_output(self) -> str:
         """The start of the text that it showed when the notebook was saved."""
-        outputs = saved if isinstance(saved := self.raw.get("outputs"), list) else []
-        shown = (
-            _mapping(o, "data").get("text/plain", o.get("text")) for o in outputs if type(o) is dict
-        )
+        saved = self.raw.get("outputs")
+        outputs = [each for each in saved if type(each) is dict] if type(saved) is list else []
+        shown = (_mapping(each, "data").get("text/plain", each.get("text")) for each in outputs)
         return "".join(map(text_of, shown))[: limits.SAVED_OUTPUT_CHARACTERS]
 
     @property

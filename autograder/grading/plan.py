@@ -68,7 +68,6 @@ class Plan:
     """One notebook of an assignment, analysed."""
 
     name: str
-    title: str
     cells: list[PlannedCell]
     metadata: dict[str, Any]
     released: Notebook
@@ -101,8 +100,12 @@ def outline_of(notebook: AssignmentNotebook) -> list[PlannedCell]:
     by_grade_id = {cell.grade_id: cell for cell in release.cells if cell.grade_id}
     cells, title = [], ""
     prose: list[str] = []
-    for cell in source.cells:
-        planned = PlannedCell(cell, by_grade_id.get(cell.grade_id, cell))
+    in_order = release.cells if len(release.cells) == len(source.cells) else source.cells
+    for cell, at_its_place in zip(source.cells, in_order, strict=True):
+        # nbgrader can be set to clear a solution from a cell that it knows by no name.
+        is_bare_answer = not cell.grade_id and _role(cell) is Role.ANSWER
+        released = at_its_place if is_bare_answer else by_grade_id.get(cell.grade_id, cell)
+        planned = PlannedCell(cell, released)
         if planned.role is Role.PROSE:
             text = planned.released.source
             if headings := list(_HEADING.finditer(text)):
@@ -136,11 +139,12 @@ def plan_of(notebook: AssignmentNotebook) -> Plan:
     released = Notebook(tuple(planned.released for planned in cells), release.metadata)
     code = [planned for planned in cells if planned.role in (Role.PROVIDED, Role.TEST)]
     literals = _literals(c.cell for c in code), _literals(c.released for c in code)
-    return Plan(notebook.name, title_of(cells), cells, source.metadata, released, *literals)
+    return Plan(notebook.name, cells, source.metadata, released, *literals)
 
 
 def _role(cell: Cell) -> Role:
-    if cell.nbgrader.get("solution"):
+    is_bare = cell.kind == "code" and not cell.grade_id and "BEGIN SOLUTION" in cell.source
+    if is_bare or cell.nbgrader.get("solution"):
         return Role.ANSWER
     if cell.kind != "code":
         return Role.PROSE

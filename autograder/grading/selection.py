@@ -8,14 +8,38 @@ from collections.abc import Iterator, Mapping, Sequence
 from autograder.checks.personal import STUDENT_NUMBER_CELL
 from autograder.grading import limits
 from autograder.grading.names import defined_at_a_glance
-from autograder.grading.notebooks import Notebook, Unreadable, read_notebook
+from autograder.grading.notebooks import Cell, Notebook, Unreadable, read_notebook
 from autograder.grading.outcome import Note, quoted
 from autograder.grading.plan import Plan, Role
-from autograder.grading.signature import Signature
 
 #: Not in a hidden folder, such as `.ipynb_checkpoints`, nor macOS's `._` companions.
 _ZIPPED = re.compile(r"([^./][^/]*/)*[^./][^/]*\.ipynb", re.IGNORECASE)
 _CLOSED = Note("it is an archive that could not be opened", "فایل فشرده باز نشد")
+#: The share of one kind of evidence that makes a notebook a match.
+_ENOUGH = 0.3
+
+
+class Signature:
+    """What marks a released notebook: its cells, its answers' ids, and the names they define."""
+
+    def __init__(self, assignment: str, released: Notebook) -> None:
+        answers = [cell for cell in released.cells if cell.nbgrader.get("solution")]
+        self.assignment, self._marks = assignment, _marks(released.cells, answers)
+
+    def score(self, notebook: Notebook) -> float:
+        """How much `notebook` looks like this one; zero if it is something else."""
+        pairs = zip(self._marks, _marks(notebook.cells, notebook.cells), strict=True)
+        shares = [len(marks & found) / max(len(marks), 1) for marks, found in pairs]
+        stamp = notebook.stamp.get("assignment")
+        if stamp and stamp != self.assignment:
+            # Another assignment's notebook counts only if these answers were typed into it.
+            return shares[-1] if shares[-1] > 0.5 else 0.0
+        return sum(shares) + bool(stamp) if stamp or max(shares) >= _ENOUGH else 0.0
+
+
+def _marks(cells: Sequence[Cell], answers: Sequence[Cell]) -> list[set[str]]:
+    defined = {name for cell in answers for name in defined_at_a_glance(cell.source)}
+    return [{cell.squeezed for cell in cells}, {cell.grade_id for cell in answers}, defined]
 
 
 def is_notebook(name: str, content: bytes) -> bool:
@@ -27,7 +51,6 @@ def select_notebooks(
     assignment: str, plans: Sequence[Plan], files: Mapping[str, bytes], student_id: str = ""
 ) -> tuple[dict[str, Notebook], list[Note]]:
     """Pick a notebook for each plan that has one, with notes; or raise `Unreadable`."""
-    signatures = [Signature.of(assignment, plan.released) for plan in plans]
     found: dict[str, dict[str, Notebook]] = {plan.name: {} for plan in plans}
     broken: dict[str, Note] = {}
     foreign = []
@@ -37,14 +60,8 @@ def select_notebooks(
         except Unreadable as error:
             broken[name] = error.note
             continue
-        score, is_named, plan_name = max(
-            (like.score(notebook), name == f"{plan.name}.ipynb", plan.name)
-            for like, plan in zip(signatures, plans, strict=True)
-        )
-        if score or (
-            is_named and "assignment" not in notebook.stamp and _has_same_names(notebook, plans)
-        ):
-            found[plan_name][name] = notebook
+        if plan := _plan_for(assignment, plans, name, notebook):
+            found[plan.name][name] = notebook
         else:
             foreign.append(name)
     chosen, notes = {}, []
@@ -95,12 +112,18 @@ def _notebooks_among(
             yield name, content
 
 
-def _has_same_names(notebook: Notebook, plans: Sequence[Plan]) -> bool:
-    """A plain nbgrader stub may not show the names that its solution defines."""
-    wanted = {
-        name for plan in plans for c in plan.cells if c.role is Role.ANSWER for name in c.binds
-    }
-    return any(wanted & defined_at_a_glance(cell.source) for cell in notebook.cells)
+def _plan_for(assignment: str, plans: Sequence[Plan], name: str, notebook: Notebook) -> Plan | None:
+    if len(plans) == 1 and notebook.stamp.get("assignment") == assignment:
+        return plans[0]
+    scores = {p.name: Signature(assignment, p.released).score(notebook) for p in plans}
+    best = max(plans, key=lambda p: (scores[p.name], name == f"{p.name}.ipynb", p.name))
+    if scores[best.name]:
+        return best
+    # A plain nbgrader stub may not show the names that its solution defines.
+    wanted = set().union(*(c.binds for p in plans for c in p.cells if c.role is Role.ANSWER))
+    is_named = name == f"{best.name}.ipynb" and "assignment" not in notebook.stamp
+    defines = any(wanted & defined_at_a_glance(cell.source) for cell in notebook.cells)
+    return best if is_named and defines else None
 
 
 def _rank(plan: Plan, name: str, notebook: Notebook) -> tuple[int, bool, int, str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from autograder.errors import CourseError
 from autograder.grading.assignment import Assignment
-from autograder.grading.job import Route, jobs_for, run
+from autograder.grading.job import jobs_for, run
 from autograder.grading.outcome import Mark, Status
 from autograder.grading.sandbox.pool import WorkerOptions
 
@@ -22,46 +22,32 @@ class Trial:
     imports: tuple[str, ...]
 
 
-def solution_files(assignment: Assignment) -> dict[str, bytes]:
-    """The source notebooks as a submission."""
-    return {f"{notebook.name}.ipynb": notebook.source for notebook in assignment.notebooks}
-
-
-def tests_in_one_process(assignment: Assignment, options: WorkerOptions) -> list[str]:
-    """The tests that have only the weaker protection, each after its notebook if several."""
-    return [
-        f"{notebook.name}/{test}" if len(assignment.notebooks) > 1 else test
-        for notebook in assignment.notebooks
-        for test in sorted(try_solution(assignment, notebook.name, options).unjudged)
-    ]
-
-
 @lru_cache(maxsize=64)
 def try_solution(assignment: Assignment, notebook: str, options: WorkerOptions) -> Trial:
     """Try one notebook's solution on the routes. Raises `CourseError` if it cannot be run."""
     (job,) = (job for job in jobs_for(assignment, {}) if job.plan.name == notebook)
-    solution = solution_files(assignment)
+    solution = {f"{each.name}.ipynb": each.source for each in assignment.notebooks}
     blank = {f"{each.name}.ipynb": each.released for each in assignment.notebooks}
+    tests = frozenset(c.cell.grade_id for c in job.plan.cells if c.points and not c.is_manual)
 
-    def lost(files: dict[str, bytes], route: Route) -> dict[str, Mark]:
-        attempt = replace(job, files=files, route=route, is_trial=True, stopped={}, dropped=set())
+    def lost(files: dict[str, bytes], is_judged: bool = False) -> dict[str, Mark]:
+        attempt = replace(job, files=files, is_judged=is_judged, is_trial=True, stopped={})
         if (outcome := run(attempt, options)).status is not Status.GRADED:
             raise CourseError(f"the solution could not be tried: {outcome.reason.english}")
         job.imports += outcome.imports
-        return {m.name: m for m in outcome.marks if m.score is not None and m.score < m.max_score}
+        return {m.name: m for m in outcome.marks if m.name in tests and m.score != m.max_score}
 
-    tests = frozenset(c.cell.grade_id for c in job.plan.cells if c.points and not c.is_manual)
     if job.plan.is_for_judge:
-        judged = {name: mark for name, mark in lost(solution, Route.JUDGE).items() if name in tests}
-        failed = lost(solution, Route.ONE_PROCESS) if judged else {}
-        failed = {name: mark for name, mark in failed.items() if name in judged}
-        return Trial(frozenset(judged.keys() - failed.keys()), failed, frozenset(), job.imports)
-    failed = lost(solution, Route.ONE_PROCESS)
+        judged = lost(solution, is_judged=True).keys()
+        alone = lost(solution) if judged else {}
+        failed = {name: alone[name] for name in judged & alone.keys()}
+        return Trial(frozenset(judged - failed.keys()), failed, frozenset(), job.imports)
+    failed = lost(solution)
     if doubtful := frozenset(name for name, mark in failed.items() if mark.is_doubtful):
         # A progress bar or a displayed number is no verdict, in a test that can fail by raising.
         job.fail_only_by_raising = doubtful
-        job.fail_only_by_raising = doubtful.intersection(lost(blank, Route.ONE_PROCESS))
-        failed = lost(solution, Route.ONE_PROCESS)
+        job.fail_only_by_raising = doubtful.intersection(lost(blank))
+        failed = lost(solution)
     # A test that passes a blank under the judge, as `doctest.testmod` would, confirms nothing.
-    judged_well = (tests - lost(solution, Route.JUDGE).keys()) & lost(blank, Route.JUDGE).keys()
+    judged_well = lost(blank, is_judged=True).keys() - lost(solution, is_judged=True).keys()
     return Trial(tests.difference(judged_well), failed, job.fail_only_by_raising, job.imports)

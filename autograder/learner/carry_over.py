@@ -43,7 +43,7 @@ class CarryOver:
         present = Notebook(tuple(filter(None, self._cells)), own.metadata)
         matching = CellMatching(plan, present)
         self._match = {slot: matching.cells[index] for slot, index in matching.index_of.items()}
-        self._written = {id(c) for index, c in enumerate(matching.cells) if matching.is_own(index)}
+        self._written = {id(c) for index, c in enumerate(matching.cells) if matching.is_own[index]}
 
     def updated(self, backup: str) -> bytes | None:
         """With a notice of what changed, and a lesson's edits kept. None if nothing would."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.grading.notebooks import Unreadable, read_notebook
-from autograder.grading.signature import Signature
+from autograder.grading.selection import Signature
 from autograder.lms.archives import Entry
 
 #: A notebook's bytes to the id of its assignment, if it has one.
@@ -19,7 +19,7 @@ class Recogniser:
 
     def __init__(self, course: Course) -> None:
         self._signatures = [
-            Signature.of(path.parent.name, read_notebook(path.read_bytes()))
+            Signature(path.parent.name, read_notebook(path.read_bytes()))
             for path in sorted(course.release.glob("[!.]*/[!.]*.ipynb"))
         ]
 

@@ -88,8 +88,8 @@ def read_submission(student_id: str, folder: Path) -> Submission:
 
 
 def _entries(folder: Path) -> list[Path]:
-    names = sorted(os.listdir(folder)) if folder.is_dir() else []
-    return [folder / name for name in names if not _NOISE.fullmatch(name)]
+    paths = folder.iterdir() if folder.is_dir() else ()
+    return sorted(path for path in paths if not _NOISE.fullmatch(path.name))
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -14,11 +14,11 @@ from markupsafe import Markup
 from autograder.atomic import write_atomically
 from autograder.course import Course
 from autograder.gradebook.reading import stored_answers
-from autograder.gradebook.results import Result
+from autograder.gradebook.results import Result, TaskResult
 from autograder.grading.assignment import Assignment
 from autograder.grading.notebooks import read_notebook
 from autograder.grading.outcome import Answer
-from autograder.grading.plan import plan_of
+from autograder.grading.plan import plan_of, title_of
 from autograder.lms.roster import ClassList
 from autograder.nbgrader_compat.tables import AssignmentTables, CellKey
 from autograder.reports.page import page, template
@@ -96,13 +96,23 @@ def _page(
             }
         )
     body = template("feedback.html").render(
-        title=(plans and plans[0].title) or result.assignment,
+        title=(plans and title_of(plans[0].cells)) or result.assignment,
         result=result,
         sections=sections,
         comments=unshown.values(),
         jalali=_jalali,
+        state=_state,
     )
     return page(f"بازخورد {result.assignment}", Markup(body))
+
+
+def _state(task: TaskResult) -> tuple[str, str]:
+    """The task's class in the style sheet, and its sign."""
+    if task.score is None or not task.max_score or not (task.begun or task.score):
+        return "open", "○"
+    if task.score >= task.max_score:
+        return "passed", "✓"
+    return ("partial", "◐") if task.score > 0 else ("failed", "✗")
 
 
 def _pictures(answer: Answer, notebook: Path) -> list[str]:

@@ -91,7 +91,10 @@ def concrete_mixes(X: ArrayLike) -> NDArray[np.intp]:
     if X.ndim != 2 or X.shape[1] != len(CONCRETE_FEATURES):
         raise ValueError(f"X must have the 8 columns of load_concrete, got shape {X.shape}")
     mixes, first_row, mix = np.unique(X[:, :7], axis=0, return_index=True, return_inverse=True)
-    i, j = np.nonzero(np.abs(mixes[:, None, 0] - mixes[:, 0]) <= 1)  # pairs alike in cement
+    # The mixes are sorted by cement, so only a short stretch around each can be alike.
+    start, end = np.searchsorted(mixes[:, 0], [mixes[:, 0] - 1.5, mixes[:, 0] + 1.5])
+    i, offset = np.nonzero(np.arange(np.max(end - start)) < (end - start)[:, None])
+    j = start[i] + offset
     alike = np.abs(mixes[i] - mixes[j]).max(axis=1) <= 1
     np.minimum.at(first_row, i[alike], first_row[j[alike]])
     return np.unique(first_row[mix.ravel()], return_inverse=True)[1]

@@ -17,13 +17,8 @@ _PICTURE_KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 def autograded_notebook(plan: Plan, steps: list[Step]) -> bytes:
     """The notebook's JSON, with hidden tests and outputs."""
-    notebook = {
-        "cells": list(map(_cell, steps)),
-        "metadata": plan.metadata,
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(notebook).encode()
+    notebook = {"cells": list(map(_cell, steps)), "metadata": plan.metadata}
+    return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}).encode()
 
 
 def _cell(step: Step) -> dict[str, Any]:
@@ -67,19 +62,19 @@ def _inert(text: str, pictures: Iterable[str]) -> str:
 
 def _outputs(step: Step) -> list[dict[str, Any]]:
     outputs: list[dict[str, Any]] = []
-    if text := _clean(step.printed + (step.skipped and f"Skipped: {step.skipped}")):
+    if text := text_of(step.printed + (step.skipped and f"Skipped: {step.skipped}")):
         outputs.append({"output_type": "stream", "name": "stdout", "text": text})
     for figure in step.figures:
         data = {"image/png": base64.b64encode(figure).decode()}
         outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
     if step.failure:
-        error = {"ename": step.failure.kind, "evalue": "", "traceback": [_clean(str(step.failure))]}
+        error = {
+            "ename": step.failure.kind,
+            "evalue": "",
+            "traceback": [text_of(str(step.failure))],
+        }
         outputs.append({"output_type": "error", **error})
     elif step.score is not None and step.planned and step.score != step.planned.points:
         result = {"data": {"text/plain": str(step.score)}, "metadata": {}, "execution_count": None}
         outputs.append({"output_type": "execute_result", **result})
     return outputs
-
-
-def _clean(text: str) -> str:
-    return text.encode(errors="replace").decode()

@@ -57,10 +57,9 @@ def _of_own_error(failure: Failure, steps: list[Step]) -> str:
         slip = find_slip(step.source) if "SyntaxError" in failure.kinds else None
         if failure.name in re.findall(r"\w+", step.line(failure.line)):
             opening = f"{opening[:-1]}: `{failure.name}`."
-    reason = reason_for(failure.kinds[0], failure.message)
-    return (
-        f"{opening} {slip or (_REFUSED if failure.kind == 'PermissionError' else reason)}".strip()
-    )
+    is_refused = failure.kind == "PermissionError"
+    reason = _REFUSED if is_refused else reason_for(failure.kinds[0], failure.message)
+    return f"{opening} {slip or reason}".strip()
 
 
 def _of_test(failure: Failure, test: PlannedCell, job: Job, steps: list[Step]) -> str:

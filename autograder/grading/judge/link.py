@@ -1,4 +1,4 @@
-"""The judge's end of the pipe to the learner's process."""
+"""The judge's end of the pipe to the learner's process, and its stand-ins for what lies there."""
 
 import builtins
 import importlib
@@ -7,13 +7,13 @@ import io
 import pickle
 import sys
 from collections.abc import Callable
+from operator import getitem
 from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 
 from autograder.grading import limits
-from autograder.grading.judge.remote import CannotCross, Remote
 from autograder.grading.sandbox import plain_data
 from autograder.grading.sandbox.channel import Channel
 from autograder.grading.sandbox.failure import Failure
@@ -23,6 +23,44 @@ from autograder.grading.sandbox.learner import restore
 #: Whose objects are data, so that a copy serves as well as the original.
 _DATA = {"builtins", "collections", "datetime", "decimal", "fractions", "functools", "pathlib"}
 _DATA |= {"numpy", "pandas"}
+
+
+class CannotCross(BaseException):
+    """A test needs more than functions and data. No `except Exception` in it can hide that."""
+
+
+class Remote:
+    """A learner's function or object. It is never compared, since the learner would decide."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, call: Callable[..., Any], number: int, kind: str, has_methods: bool) -> None:
+        vars(self).update(_call=call, _number=number, _kind=kind, _has_methods=has_methods)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._call(self, *arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        # Libraries probe for hooks such as `__array_interface__`, and trust what they get.
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._call(getattr, self, name) if self._has_methods else self._refuse()
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._call(getitem, self, key)
+
+    def __deepcopy__(self, _: Any) -> "Remote":
+        return self
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise CannotCross(f"a {self._kind[:100]} is not plain data")
+
+
+for _function in (len, iter, next, bool, str, repr):
+    setattr(Remote, f"__{_function.__name__}__", lambda self, f=_function: self._call(f, self))
+for _name in """eq ne lt le gt ge add sub mul truediv radd rsub rmul rtruediv abs round float int
+        index array setattr setitem""".split():  # noqa: SIM905
+    setattr(Remote, f"__{_name}__", Remote._refuse)
 
 
 class Link:
@@ -121,15 +159,14 @@ class _Pickler(pickle.Pickler):
         if kind is np.ndarray and value.dtype.kind in "biuf" and value.flags.carray:
             # Several times quicker than NumPy's own way, which pickles the dtype as an object.
             return np.ndarray, (value.shape, value.dtype.str, bytearray(value.data))
-        if value is restore or value is np.ndarray:
-            return NotImplemented
         if kind is ModuleType:
             return importlib.import_module, (value.__name__,)
         if kind.__module__ == "torch" and hasattr(kind, "requires_grad"):
             # Pickled as it is, a slice would carry the whole of its tensor.
             return restore, ("tensor", value.detach().numpy().copy(), value.requires_grad)
-        if callable(value) and _is_importable(value):
-            return NotImplemented
+        module = callable(value) and sys.modules.get(getattr(value, "__module__", ""))
+        if module and getattr(module, getattr(value, "__name__", ""), None) is value:
+            return NotImplemented  # It can be imported over there.
         if callable(value) and inspect.isroutine(value):
             self.callbacks.append(value)
             return restore, ("callback", len(self.callbacks) - 1)
@@ -143,8 +180,3 @@ def _snapshot(value: Any) -> Any:
     kept: dict[int, Any] = {}
     packed = plain_data.pack(value, lambda other: ("kept", id(kept.setdefault(id(other), other))))
     return plain_data.unpack(packed, {"kept": kept.get})
-
-
-def _is_importable(function: Any) -> bool:
-    module = sys.modules.get(getattr(function, "__module__", ""))
-    return getattr(module, getattr(function, "__name__", ""), None) is function

@@ -4,7 +4,7 @@ import ast
 
 from autograder.checks.messages import NotBegun
 from autograder.checks.personal import STUDENT_NUMBER_CELL, typed_number
-from autograder.grading.job import Job, Route
+from autograder.grading.job import Job
 from autograder.grading.judge.diagnosis import diagnose
 from autograder.grading.notebooks import text_of, without_pictures
 from autograder.grading.outcome import Answer, Mark
@@ -30,12 +30,10 @@ def marks_of(job: Job, steps: list[Step]) -> list[Mark]:
         mark = Mark(job.plan.name, step.grade_id, planned.title, step.score, planned.points)
         if planned.role is Role.TEST:
             code = [answer for answer in answers if answer.is_code]
-            mark.answers, mark.diagnosis = (
-                tuple(map(_answer, code)),
-                diagnose(job, step, code, steps),
-            )
+            mark.answers = tuple(map(_answer, code))
+            mark.diagnosis = diagnose(job, step, code, steps)
             mark.detail, mark.is_doubtful = str(step.failure or ""), step.is_doubtful
-            mark.obstacle, mark.in_one_process = obstacle, job.route is Route.ONE_PROCESS
+            mark.obstacle, mark.in_one_process = obstacle, not job.is_judged
         else:
             mark.answers = (_answer(step),) if planned.role is Role.ANSWER else ()
             mark.diagnosis = NotBegun.message * step.is_blank

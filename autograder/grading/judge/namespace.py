@@ -7,8 +7,9 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from autograder.grading.judge.link import Link
-from autograder.grading.judge.remote import CannotCross
+import numpy as np
+
+from autograder.grading.judge.link import CannotCross, Link
 from autograder.grading.plan import PlannedCell, Role, Statement
 from autograder.grading.rebuild.step import Step
 from autograder.grading.sandbox.learner import random_states
@@ -49,7 +50,11 @@ class Namespace(dict[str, Any]):
             self._run_provided(cell, needed, was_stopped)
 
     def _run_provided(self, cell: PlannedCell, needed: set[str], was_stopped: bool) -> None:
-        before = random_states()
+        for name in cell.reads - cell.binds:
+            # An answer may have drawn from the learner's copy of a provided generator.
+            if isinstance(self.get(name), np.random.Generator | np.random.RandomState):
+                self._link.request("bind", name, self[name])
+        before = any(not each.only_defines for each in cell.statements) and random_states()
         for statement in cell.statements:
             theirs = {name for name in statement.reads & self._learners if not self._has(name)}
             touched = statement.binds | statement.changes
@@ -59,7 +64,7 @@ class Namespace(dict[str, Any]):
                 self._run_quietly([statement])
             else:
                 self._hand_over(touched)
-        if random_states() != before:
+        if before and random_states() != before:
             # The learner's copy must draw the same numbers.
             self._link.request("set_random", before)
 

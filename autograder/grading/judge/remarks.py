@@ -34,9 +34,7 @@ def of_lost_points(steps: list[Step], files: Iterable[str]) -> Iterator[Note]:
             continue
         name = _name(step)
         if "CannotCross" in failure.kinds:
-            english = (
-                f"{name} got a value that is not plain data, or is too large; check it by hand"
-            )
+            english = f"{name} got a value that is too large or not plain data; check it by hand"
             yield Note(english, f"نتیجه‌ی {quoted(name)} به آزمون نرسید و باید بازبینی شود.")
         elif failure.kind == "PermissionError" and "uqlib." not in failure.message:
             english = f"{name} was refused a process, the network or a file outside its folder"

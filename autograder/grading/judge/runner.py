@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from autograder.grading import limits
-from autograder.grading.job import Job, Route, Stop
+from autograder.grading.job import Job, Stop
 from autograder.grading.judge.link import Link
 from autograder.grading.judge.namespace import Namespace
 from autograder.grading.judge.watchdog import Watchdog
@@ -29,18 +29,15 @@ class Runner:
     def __init__(self, job: Job, link: Link, runs_programs: bool) -> None:
         self._job, self._link, self._runs_programs = job, link, runs_programs
         is_plain = not job.plan.is_for_judge
-        self._judge = Namespace(link, is_plain) if job.route is Route.JUDGE else None
+        self._judge = Namespace(link, is_plain) if job.is_judged else None
 
     def run(self, steps: list[Step], watchdog: Watchdog) -> None:
         """Run every code cell."""
         put_back = overwritten_names(self._job.plan, steps) if self._job.undo_overwriting else {}
         unused = unused_by_learner(steps) if self._judge is not None else ()
         for position, step in enumerate(steps):
-            step.position, step.stop, planned = (
-                position,
-                self._job.stopped.get(position),
-                step.planned,
-            )
+            step.position, planned = position, step.planned
+            step.stop = next(iter(self._job.stopped.get(position, ())), None)
             if not step.is_code:
                 continue
             used = watchdog.begin_cell()
@@ -103,7 +100,7 @@ class Runner:
     def _source(self, step: Step) -> str:
         if step.stop:
             # An experiment that runs too long must not take the answer above it along.
-            is_slow = step.stop is Stop.TIME and step.position not in self._job.dropped
+            is_slow = self._job.stopped[step.position] == [Stop.TIME]
             return step.definitions if step.origin and is_slow else ""
         if step.planned and not step.origin and self._judge is not None:
             return step.planned.released.source

@@ -4,7 +4,7 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from autograder.checks import guard
-from autograder.grading.job import Job, Route, Stop, Stopped
+from autograder.grading.job import Job, Stop, Stopped
 from autograder.grading.judge import remarks
 from autograder.grading.judge.autograded import autograded_notebook
 from autograder.grading.judge.link import Link
@@ -21,13 +21,15 @@ from autograder.grading.judge.runner import Runner
 from autograder.grading.judge.watchdog import Watchdog
 from autograder.grading.notebooks import Unreadable
 from autograder.grading.outcome import GRADED, Outcome, Status, fault
-from autograder.grading.preload import import_quietly, slow_modules_in
 from autograder.grading.rebuild.ordering import overwritten_names, rebuild
 from autograder.grading.sandbox.channel import Channel
-from autograder.grading.sandbox.learner import reset_random, settle_in
+from autograder.grading.sandbox.learner import import_quietly, reset_random, settle_in
 from autograder.grading.sandbox.pool import kill_family
 from autograder.grading.sandbox.shell import BoundedOutput
 from autograder.grading.selection import is_notebook, select_notebooks
+
+#: Worth importing once for the whole class, as soon as one student's files mention them.
+_SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "scipy.stats", "sklearn.linear_model")
 
 
 @dataclass
@@ -41,18 +43,13 @@ class Session:
 
     def serve(self) -> bool:
         """Do one job. Tells whether this process is as it was, and so fit for another."""
-        try:
-            job: Job = pickle.loads(self.caller.receive())
-        except EOFError:
-            os._exit(1)
+        job: Job = pickle.loads(_received(self.caller))
         self._replying = threading.Lock()
-        imports = [*job.imports, *slow_modules_in(job.files.values())]
-        with self.new_learner(imports) as (self._learner, channel):
+        text = b"".join(job.files.values())
+        slow = (name for name in _SLOW_IMPORTS if name.partition(".")[0].encode() in text)
+        with self.new_learner([*job.imports, *slow]) as (self._learner, channel):
             # If it could not be confined, its own traceback is the reason that the caller reads.
-            try:
-                channel.receive()
-            except EOFError:
-                os._exit(1)
+            _received(channel)
             link = Link(channel, lambda: self._stop(Stop.CRASH), job.plan.is_for_judge)
             self._runner = Runner(job, link, self.runs_programs)
             try:
@@ -63,7 +60,7 @@ class Session:
         self.caller.send(pickle.dumps(outcome))
         # A plain notebook's tests, or a module beside it, may keep or patch anything.
         has_modules = any(name.endswith(".py") for name, _ in job.assignment.side_files)
-        return job.route is Route.ONE_PROCESS or (job.plan.is_for_judge and not has_modules)
+        return not job.is_judged or (job.plan.is_for_judge and not has_modules)
 
     def _grade(self, job: Job, link: Link) -> Outcome:
         plan, assignment, folder = job.plan, job.assignment, self.root / "learner"
@@ -71,13 +68,12 @@ class Session:
         steps, repairs = rebuild(plan, notebooks.get(plan.name, plan.released))
         own = {n: c for n, c in job.files.items() if not (plan.is_for_judge and is_notebook(n, c))}
         edited = {name: own[name] for name in assignment.editable_files if name in own}
-        _write(folder, (own | dict(assignment.side_files) | edited).items())
+        _write(folder, files := own | dict(assignment.side_files) | edited)
         sys.stdout = sys.stderr = BoundedOutput()
-        if job.route is Route.JUDGE:
+        if job.is_judged:
             self._prepare_to_judge(job, link)
-        watchdog = Watchdog(
-            self._learner, folder, assignment.cpu_seconds * job.patience, self._stop
-        )
+        limit = assignment.cpu_seconds * job.patience
+        watchdog = Watchdog(self._learner, folder, limit, self._stop)
         self._runner.run(steps, watchdog)
         imports = tuple(link.request("imported")) if job.is_trial else ()
         link.undo_changes()
@@ -89,9 +85,7 @@ class Session:
         if any(mark.falls_short for mark in marks):
             if remarks.was_disk_full(steps, folder):
                 return fault(f"the temporary disk is full or faulty: {self.root.parent}")
-            outcome.repairs += remarks.of_lost_points(
-                steps, [*job.files, *dict(assignment.side_files)]
-            )
+            outcome.repairs += remarks.of_lost_points(steps, files)
             outcome.overwritten = set().union(*overwritten_names(plan, steps).values())
         outcome.notebooks = {plan.name: autograded_notebook(plan, steps)}
         outcome.student_number, outcome.imports = typed_student_number(steps), imports
@@ -99,7 +93,7 @@ class Session:
 
     def _prepare_to_judge(self, job: Job, link: Link) -> None:
         import_quietly(job.imports)
-        _write(self.root / "judge", job.assignment.side_files)
+        _write(self.root / "judge", dict(job.assignment.side_files))
         settle_in(self.root / "judge")
         reset_random()
         sys.modules["__main__"] = ModuleType("__main__")
@@ -116,8 +110,14 @@ class Session:
         os._exit(0)
 
 
-def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    for name, content in files:
+def _received(channel: Channel) -> bytes:
+    with suppress(EOFError):
+        return channel.receive()
+    os._exit(1)
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
         # A student's file may have the name of a folder.
         with suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

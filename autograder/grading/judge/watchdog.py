@@ -47,9 +47,7 @@ class Watchdog:
         return used, time.monotonic()
 
     def _shares(self, now: tuple[float, float]) -> tuple[float, float]:
-        cpu, wall = (
-            (end - start) / self._limit for start, end in zip(self._began, now, strict=True)
-        )
+        cpu, wall = ((now[clock] - self._began[clock]) / self._limit for clock in (0, 1))
         return cpu, wall / limits.WALL_FACTOR
 
     def _watch(self) -> None:

@@ -26,7 +26,8 @@ class CellMatching:
         # A right answer may well be the worked example above it, word for word.
         answers = (planned.released for planned in plan.cells if planned not in unanswered)
         stubs = {stub.grade_id: {"", stub.squeezed} for stub in answers if stub.grade_id}
-        self._is_own = [
+        #: For each cell, whether the learner wrote or changed it.
+        self.is_own = [
             cell.squeezed not in stubs.get(cell.grade_id, instructors) and not cell.is_as_released
             for cell in self.cells
         ]
@@ -37,10 +38,6 @@ class CellMatching:
         self._adopt_answers()
         self._match_rest(self._is_edited_copy)
 
-    def is_own(self, index: int) -> bool:
-        """Whether the learner wrote or changed the cell."""
-        return self._is_own[index]
-
     def _free(self) -> list[int]:
         taken = set(self.index_of.values())
         return [index for index in range(len(self.cells)) if index not in taken]
@@ -50,9 +47,8 @@ class CellMatching:
         wanted = (planned := self.planned[slot]).cell.grade_id
         if copies := [i for i, cell in enumerate(self.cells) if wanted and cell.grade_id == wanted]:
             is_answer = planned.role is Role.ANSWER
-            self.index_of[slot] = max(
-                copies, key=lambda i: (self.is_own(i) == is_answer, self._has_same_id(slot, i))
-            )
+            ranks = {i: (self.is_own[i] == is_answer, self._has_same_id(slot, i)) for i in copies}
+            self.index_of[slot] = max(ranks, key=ranks.__getitem__)
             if len(copies) > 1:
                 self.repairs.append((Repair.COPIED, wanted))
 
@@ -66,12 +62,12 @@ class CellMatching:
 
     def _is_edited_copy(self, slot: int, index: int) -> bool:
         """Older notebooks' cells have no id. Run beside its original, a cell would run twice."""
-        planned, theirs = self.planned[slot], self.cells[index].source
+        planned, theirs = self.planned[slot], self.cells[index]
         if planned.role is not Role.PROVIDED or planned.cell.grade_id:
             return False
-        lines = SequenceMatcher(None, planned.cell.source.split("\n"), theirs.split("\n"))
-        binds_the_same = set() < planned.binds <= names.defined_at_a_glance(theirs)
-        is_alike = binds_the_same or lines.quick_ratio() > 0.5
+        lines = SequenceMatcher(None, planned.cell.source.split("\n"), theirs.source.split("\n"))
+        shares_a_name = not theirs.id and planned.binds & names.defined_at_a_glance(theirs.source)
+        is_alike = bool(shares_a_name) or lines.quick_ratio() > 0.5
         return is_alike and index in self._between_neighbours(slot)
 
     def _match_rest(self, fits: Callable[[int, int], bool]) -> None:
@@ -93,7 +89,7 @@ class CellMatching:
 
     def _is_answered(self, slot: int) -> bool:
         """A comment, such as "see below", is no answer to a task that tests grade."""
-        if slot not in self.index_of or not self.is_own(index := self.index_of[slot]):
+        if slot not in self.index_of or not self.is_own[index := self.index_of[slot]]:
             return False
         planned = self.planned[slot]
         is_tested = planned.cell.kind == "code" and not planned.is_manual
@@ -111,7 +107,7 @@ class CellMatching:
             return []
         # One cell may hold several functions, so those are sought in other answers too.
         places = range(len(self.cells)) if planned.functions else self._free()
-        own = [index for index in reversed(places) if self.is_own(index)]
+        own = [index for index in reversed(places) if self.is_own[index]]
         # A name that several answers share says nothing about a cell that lies elsewhere.
         found = self._defining((planned.functions or planned.binds) & planned.exclusive, own)
         is_sought = planned.is_manual and (slot in self.index_of or not self.is_older)
@@ -122,7 +118,7 @@ class CellMatching:
         after = min((other for other in self.index_of if other > slot), default=None)
         start = -1 if before is None else self.index_of[before]
         end = len(self.cells) if after is None else self.index_of[after]
-        return [index for index in self._free() if start < index < end and self.is_own(index)]
+        return [index for index in self._free() if start < index < end and self.is_own[index]]
 
     def _defining(self, wanted: set[str], indices: list[int]) -> list[int]:
         """Code cells first."""

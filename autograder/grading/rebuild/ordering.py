@@ -26,7 +26,7 @@ def rebuild(plan: Plan, notebook: Notebook) -> tuple[list[Step], list[Note]]:
     for index, cell in enumerate(matching.cells):
         if index in slot_of:
             anchor = slot_of[index]
-        elif matching.is_own(index):
+        elif matching.is_own[index]:
             added[anchor].append(Step(None, cell.source, cell.kind == "code", cell))
     steps = added[-1]
     for slot in range(len(matching.planned)):
@@ -80,7 +80,7 @@ def unused_by_learner(steps: list[Step]) -> set[Step]:
 def _steps_for(slot: int, matching: CellMatching) -> list[Step]:
     planned, index = matching.planned[slot], matching.index_of.get(slot)
     is_code, name, repairs = planned.cell.kind == "code", planned.cell.grade_id, matching.repairs
-    own = matching.cells[index] if index is not None and matching.is_own(index) else None
+    own = matching.cells[index] if index is not None and matching.is_own[index] else None
     if index is not None and matching.cells[index].kind != planned.cell.kind:
         repairs.append((Repair.RETYPED, name))
     if planned.role is Role.ANSWER:

@@ -1,7 +1,6 @@
 """One cell of a rebuilt notebook, and what became of it."""
 
 import ast
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -69,8 +68,8 @@ class Step:
 
     @cached_property
     def words(self) -> set[str]:
-        """Every word in it, and so every name that it could use."""
-        return set(re.findall(r"\w+", self.source))
+        """Every name that it could use."""
+        return names.mentioned(self.source)
 
     @property
     def definitions(self) -> str:

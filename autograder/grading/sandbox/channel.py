@@ -1,6 +1,7 @@
 """Whole messages over a pair of pipes."""
 
 import contextlib
+import math
 import os
 import subprocess
 from collections.abc import Sequence
@@ -39,14 +40,14 @@ class Channel:
         self.writer.write(len(message).to_bytes(8) + message)
         self.writer.flush()
 
-    def receive(self, limit: int | None = None) -> bytes:
+    def receive(self, limit: float = math.inf) -> bytes:
         """Wait for one message. Raises `EOFError` if it is cut short or longer than `limit`."""
-        size = int.from_bytes(self._read(8))
-        if limit is not None and size > limit:
-            raise EOFError(f"a message of {size} bytes")
-        return self._read(size)
+        size = int.from_bytes(head := self.reader.read(8))
+        if len(head) < 8 or size > limit or len(content := self.reader.read(size)) < size:
+            raise EOFError
+        return content
 
-    def ask(self, message: bytes, limit: int | None = None) -> bytes:
+    def ask(self, message: bytes, limit: float = math.inf) -> bytes:
         """Send a message, and wait for the reply."""
         self.send(message)
         return self.receive(limit)
@@ -56,11 +57,6 @@ class Channel:
         for stream in (self.reader, self.writer):
             with contextlib.suppress(OSError):
                 stream.close()
-
-    def _read(self, size: int) -> bytes:
-        if len(content := self.reader.read(size)) < size:
-            raise EOFError
-        return content
 
 
 def silence(*descriptors: int) -> None:

@@ -20,6 +20,7 @@ _SYSTEM_FILES = (
     *("/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types"),
     *("/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
 )
+_PYTHON = (f"{sys.prefix}/lib", f"{sys.base_prefix}/lib", *uqlib.__path__, *autograder.__path__)
 _OWN_LIBRARIES = "/proc/self/maps"
 _PR_SET_PDEATHSIG = 1
 
@@ -56,10 +57,11 @@ class Confinement:
         self._rules = Ruleset()
         self._rules.allow_path(scratch, read | write | change | AccessFS.REFER)
         self._rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
-        packages = [folder.resolve() for folder in _package_folders()]
+        packages = [Path(path).resolve() for path in sys.path if path.endswith("-packages")]
+        packages = [folder for folder in packages if folder.is_dir()]
         closed = [Path(path).resolve() for path in private]
         closed += [folder / INSTALLED_CONTENT.name for folder in packages]
-        libraries = {Path(path).resolve() for path in _library_paths()}
+        libraries = {Path(path).resolve() for path in (*_SYSTEM_FILES, *_PYTHON)}
         # Another Python on this machine may have the course installed too.
         elsewhere = f"python*/*-packages/{INSTALLED_CONTENT.name}"
         closed += [content for library in libraries for content in library.glob(elsewhere)]
@@ -127,19 +129,6 @@ def _use_threads_for_pools() -> None:
     context.Lock, context.Pool = staticmethod(threading.Lock), staticmethod(pool)
     vars(multiprocessing).update(Pool=pool)
     vars(futures).update(ProcessPoolExecutor=futures.ThreadPoolExecutor)
-
-
-def _package_folders() -> list[Path]:
-    folders = map(Path, sys.path)
-    return [f for f in folders if f.name in ("site-packages", "dist-packages") and f.is_dir()]
-
-
-def _library_paths() -> Iterator[str]:
-    yield from _SYSTEM_FILES
-    for prefix in (sys.prefix, sys.base_prefix):
-        yield f"{prefix}/lib"
-    for package in (uqlib, autograder):
-        yield from package.__path__
 
 
 def _without(root: Path, closed: list[Path]) -> Iterator[Path]:

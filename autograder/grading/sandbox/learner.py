@@ -8,12 +8,15 @@ import importlib
 import io
 import os
 import pickle
+import pkgutil
 import random
 import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable, Collection
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -27,12 +30,12 @@ from autograder.grading.sandbox.failure import Failure
 from autograder.grading.sandbox.shell import BoundedOutput, GradingShell
 
 
-def serve_judge(channel: Channel, shell: GradingShell, folder: Path) -> NoReturn:
+def serve_judge(channel: Channel, folder: Path) -> NoReturn:
     """Answer requests until the judge ends this process."""
     settle_in(folder)
     homes = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "TMPDIR")
     os.environ.update(dict.fromkeys(homes, str(folder)))
-    _Learner.current = _Learner(channel, shell)
+    _Learner.current = _Learner(channel, GradingShell.instance())
     _Learner.current.exchange(b"")
     os._exit(1)
 
@@ -51,6 +54,13 @@ def settle_in(folder: Path) -> None:
     os.chdir(folder)
     sys.path[:0] = [] if str(folder) in sys.path else [str(folder)]
     tempfile.tempdir, sys.stdin = str(folder), io.StringIO()
+
+
+def import_quietly(modules: Iterable[str]) -> None:
+    """Import each `module` or `module:attribute` that can be."""
+    for name in (name for name in modules if name not in sys.modules):
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            pkgutil.resolve_name(name)
 
 
 def reset_random() -> None:
@@ -73,11 +83,9 @@ class _ErrorOutput(BoundedOutput):
         self._own_files, self.complained = own_files, False
 
     def write(self, text: str) -> int:
-        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-        self.complained = self.complained or not any(
-            frame.f_code.co_filename in self._own_files or frame.f_code.co_name == "_showwarnmsg"
-            for frame in frames
-        )
+        codes = [frame.f_code for frame, _ in traceback.walk_stack(sys._getframe())]
+        is_warning = any(code.co_name == "_showwarnmsg" for code in codes)
+        self.complained |= not (is_warning or any(c.co_filename in self._own_files for c in codes))
         return super().write(text)
 
 
@@ -95,14 +103,15 @@ class _Learner:
         self._first_modules = len(sys.modules)
 
     def run(self, source: str, keep: Collection[str], how: dict[str, Any]) -> tuple:
-        """Run a cell, then put back the names in `keep`. Tells what became of it."""
+        """Run a cell with the shell set as in `how`, then put back the names in `keep`."""
         variables, failure, value = self._shell.user_ns, None, None
         known = {**vars(builtins), **variables} if keep else {}
         kept = {name: known[name] for name in keep if name in known}
         sys.stdout, sys.stderr, self._stderr.complained = self._stdout, self._stderr, False
+        vars(self._shell).update(how)
         try:
-            value = self._shell.execute(source, **how)
-            if value is not None and how["figures_wanted"]:
+            value = self._shell.execute(source)
+            if value is not None and self._shell.figures_wanted:
                 print(repr(value))
             self._shell.close_figures()
         except BaseException as error:
@@ -162,18 +171,23 @@ class _Learner:
 
     def _serve(self, operation: str, arguments: tuple) -> bytes:
         watched = dict(enumerate(arguments[2:] if operation == "call" else ()))
-        # Compared packed, because NaN differs from itself.
-        before = list(map(self._pack, watched.values()))
+        before = list(map(self._content, watched.values()))
         try:
             kind, result = "returned", getattr(self, operation)(*arguments)
         except BaseException as error:
             kind, result = "raised", tuple(Failure.of(error, self._shell.own_steps))
-        changes = {at: value for at, value in watched.items() if self._pack(value) != before[at]}
+        changes = {at: value for at, value in watched.items() if self._content(value) != before[at]}
         if same := [at for at, value in watched.items() if value is result]:
             kind, result = "argument", same[0]
         if len(reply := self._pack([kind, result, changes, self._stdout.take()])) > REPLY_BYTES:
             raise plain_data.MalformedData
         return reply
+
+    def _content(self, value: Any) -> bytes:
+        """What tells whether a value has changed. It cannot be compared, as NaN is not itself."""
+        if type(value) is np.ndarray and not value.dtype.hasobject:
+            return value.tobytes()
+        return b"" if callable(value) or type(value) in (int, float, str) else self._pack(value)
 
     def _pack(self, value: Any) -> bytes:
         return plain_data.pack(value, self._export)

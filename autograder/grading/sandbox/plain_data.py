@@ -12,6 +12,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache, lru_cache
 from numbers import Integral, Real
 from operator import index, itemgetter
 from pathlib import Path
@@ -24,6 +25,7 @@ from autograder.grading.sandbox import tables
 
 _COLLECTIONS: tuple[type, ...] = (tuple, set, frozenset, deque, type({}.keys()))
 _DTYPE = re.compile(r"[<>|]([biufcUS][1-9]\d{0,5}|[Mm]8(\[\w{1,3}\])?)")
+_ANY_TEXT = "surrogatepass"
 _MAX_INTEGER_BYTES = 1 << 16
 #: How to take each type apart. Unless it has a builder below, it is called on its parts.
 _PARTS: dict[type, Callable[[Any], tuple]] = {
@@ -52,17 +54,21 @@ class _Tag(str):
     """A builder's name, as it arrives."""
 
 
+_tag = cache(lambda name: msgpack.ExtType(0, name.encode()))
+_untag = lru_cache(lambda _, name: _Tag(name.decode()))
+
+
 def pack(value: Any, export: Callable[[Any], tuple]) -> bytes:
     """The value's bytes. `export` gives the tag and parts that stand for what is not plain data."""
 
     def tagged(other: Any) -> list:
+        if type(other) is np.float64:  # Lists of these are common, and may be long.
+            return [_tag("float64"), float(other)]
         tag, *parts = _taken_apart(other) or export(other)
-        return [msgpack.ExtType(0, tag.encode()), *parts]
+        return [_tag(tag), *parts]
 
     try:
-        return msgpack.packb(
-            value, default=tagged, strict_types=True, unicode_errors="surrogatepass"
-        )
+        return msgpack.packb(value, default=tagged, strict_types=True, unicode_errors=_ANY_TEXT)
     except (ValueError, RecursionError, MemoryError) as error:
         raise MalformedData(repr(error)) from None
 
@@ -75,11 +81,9 @@ def unpack(message: bytes, imports: dict[str, Callable[..., Any]]) -> Any:
             return items
         return (_BUILDERS.get(items[0]) or imports[items[0]])(*items[1:])
 
-    hooks = {"ext_hook": lambda _, name: _Tag(name.decode()), "list_hook": built, "timestamp": 1}
+    hooks = {"ext_hook": _untag, "list_hook": built, "timestamp": 1}
     try:
-        return msgpack.unpackb(
-            message, strict_map_key=False, unicode_errors="surrogatepass", **hooks
-        )
+        return msgpack.unpackb(message, strict_map_key=False, unicode_errors=_ANY_TEXT, **hooks)
     except Exception as error:
         raise MalformedData(repr(error)) from None
 
@@ -94,14 +98,14 @@ def number_in(value: Any) -> tuple[float, bool] | None:
 
 def _taken_apart(value: Any) -> tuple | None:
     kind = type(value)
+    if kind is np.ndarray or issubclass(kind, np.generic):
+        if name := _name_of(value.dtype):
+            return "array" if kind is np.ndarray else "scalar", name, value.tobytes(), *value.shape
+        return ("objects", list(value.flat), *value.shape) if value.dtype == object else None
     if kind in _PARTS and not getattr(value, "tzinfo", None):
         return kind.__name__, *_PARTS[kind](value)
-    if kind is np.ndarray or issubclass(kind, np.generic):
-        if _DTYPE.fullmatch(dtype := value.dtype.str):
-            return "array" if kind is np.ndarray else "scalar", dtype, value.tobytes(), *value.shape
-        return ("objects", list(value.flat), *value.shape) if value.dtype == object else None
-    if issubclass(kind, np.dtype) and _DTYPE.fullmatch(value.str):
-        return "dtype", value.str
+    if issubclass(kind, np.dtype) and (name := _name_of(value)):
+        return "dtype", name
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         return "namedtuple", kind.__name__, list(value._fields), *value
     if kind is np.random.Generator and type(value.bit_generator) is np.random.PCG64:
@@ -135,10 +139,20 @@ def _integer(content: bytes) -> int:
     return int.from_bytes(content, signed=True)
 
 
+@lru_cache
+def _name_of(dtype: np.dtype) -> str:
+    return dtype.str if _DTYPE.fullmatch(dtype.str) else ""
+
+
+@lru_cache
+def _dtype(name: str) -> np.dtype:
+    if not _DTYPE.fullmatch(name):
+        raise ValueError("not a type of plain values")
+    return np.dtype(name)
+
+
 def _array(dtype: str, content: bytes, *shape: int) -> np.ndarray:
-    if not _DTYPE.fullmatch(dtype) or type(content) is not bytes:
-        raise ValueError("not an array of plain values")
-    return np.frombuffer(content, dtype).reshape(shape).copy()
+    return np.frombuffer(bytes.__bytes__(content), _dtype(dtype)).reshape(shape).copy()
 
 
 def _namedtuple(name: str, fields: list[str], *items: Any) -> tuple:
@@ -168,8 +182,9 @@ _BUILDERS: dict[str, Callable[..., Any]] = {kind.__name__: kind for kind in _PAR
     # Given text such as "1e999999999", Fraction would compute for hours.
     "Fraction": lambda top, bottom: Fraction(index(top), index(bottom)),
     "array": _array,
+    "float64": lambda number: np.float64(float.__float__(number)),
     "scalar": lambda dtype, content: _array(dtype, content)[()],
-    "dtype": lambda name: _array(name, b"", 0).dtype,
+    "dtype": _dtype,
     "objects": lambda items, *shape: np.fromiter(list.copy(items), object).reshape(shape),
     "namedtuple": _namedtuple,
     "Generator": _generator,

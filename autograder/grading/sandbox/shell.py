@@ -5,6 +5,8 @@ import asyncio
 import importlib
 import inspect
 import io
+import itertools
+import linecache
 import os
 import re
 import sys
@@ -17,22 +19,26 @@ from traitlets.config import Config
 
 from autograder.grading import limits, names
 
+_cell_numbers = itertools.count(1)
 _SKIPPED_MAGIC = re.compile(r"(pip|conda|mamba|uv|pdb|debug|load_ext autoreload)\b")
 
 
 class GradingShell(InteractiveShell):
     """Runs cells with their magics, and lets their errors reach the caller."""
 
-    #: What the last cell left: its figures as PNG, and an import or `!command` that could not run.
-    figures: list[bytes]
+    #: The running cell's position, if the learner wrote it.
+    own_step: int | None = None
+    #: Unless `strict`, a statement that needs a missing module or file does not end the cell.
+    strict = runs_programs = False
+    figures_wanted = 0
+    #: An import or `!command` of the running cell that could not run.
     skipped = ""
-    _runs_programs, _figures_wanted = False, 0
     _lacks_names = False
     _shown_error: BaseException | None = None
 
     def __init__(self, folder: str) -> None:
         super().__init__(config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=folder)
-        self.figures = []
+        self.figures: list[bytes] = []
         #: The steps that the learner wrote, by the file name of their code.
         self.own_steps: dict[str, int] = {}
 
@@ -53,7 +59,7 @@ class GradingShell(InteractiveShell):
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
         """Run `!cmd` where programs may run, unless it installs something."""
         if "install" not in cmd:
-            if self._runs_programs:
+            if self.runs_programs:
                 return super().getoutput(cmd, split, depth + 1)
             self.skipped = self.skipped or f"!{cmd}"
         return []
@@ -70,39 +76,29 @@ class GradingShell(InteractiveShell):
             return None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
-    def execute(
-        self,
-        source: str,
-        own_step: int | None = None,
-        strict: bool = False,
-        runs_programs: bool = False,
-        figures_wanted: int = 0,
-    ) -> Any:
-        """Run a cell, and return the value of its last line.
-
-        Unless `strict`, a statement that needs a missing module or file does not end the cell.
-        """
-        self._runs_programs, self._figures_wanted = runs_programs, figures_wanted
-        self.figures, self.skipped = [], ""
-        count = self.execution_count = self.execution_count + 1
+    def execute(self, source: str) -> Any:
+        """Run a cell, and return the value of its last line."""
+        self.figures, self.skipped, count = [], "", next(_cell_numbers)
         try:
             python, tree = source, ast.parse(source)
         except SyntaxError:
             # IPython drops blank first lines, which would shift the line numbers.
             blank = source[: len(source) - len(source.lstrip())].count("\n")
             python, tree = "\n" * blank + self.transform_cell(source), None
-        name = self.compile.cache(python, count, source)
-        if own_step is not None and not source.lstrip().startswith("%%"):
-            self.own_steps[name] = own_step
-        self.user_ns["_i"] = self.user_ns["In"][-1]
-        self.user_ns["In"].append(python)
+        name = f"<cell {count}>"
+        linecache.cache[name] = (len(python), None, python.splitlines(keepends=True), name)
+        if self.own_step is not None and not source.lstrip().startswith("%%"):
+            self.own_steps[name] = self.own_step
+        (history := self.user_ns["_ih"]).append(python)
+        self.user_ns["_i"] = history[-2]
         value, self._shown_error = None, None
         for statement in _one_import_each((tree or ast.parse(python, name)).body):
             try:
                 value = self._run_statement(statement, name)
             except (ImportError, FileNotFoundError, NameError) as error:
                 awaits = any(isinstance(node, ast.Await) for node in ast.walk(statement))
-                if strict or (isinstance(error, NameError) and not (self._lacks_names or awaits)):
+                is_own_fault = isinstance(error, NameError) and not (self._lacks_names or awaits)
+                if self.strict or is_own_fault:
                     raise
                 value, self._lacks_names = None, True
                 if isinstance(statement, ast.Import | ast.ImportFrom):
@@ -113,14 +109,14 @@ class GradingShell(InteractiveShell):
             raise self._shown_error
         if value is None or not names.is_shown(statement, python):
             return None
-        self.user_ns["_"] = self.user_ns["Out"][count - 1] = value
+        self.user_ns["_"] = self.user_ns["_oh"][count] = value
         return value
 
     def close_figures(self, keep: bool = True) -> None:
         """Close the figures as the inline backend would, keeping the wanted ones as PNG."""
         pyplot = sys.modules.get("matplotlib.pyplot")
         if pyplot and (numbers := pyplot.get_fignums()) and "inline" in pyplot.get_backend():
-            for number in numbers[: self._figures_wanted - len(self.figures) if keep else 0]:
+            for number in numbers[: self.figures_wanted - len(self.figures) if keep else 0]:
                 pyplot.figure(number).savefig(picture := io.BytesIO(), format="png", dpi=80)
                 self.figures.append(picture.getvalue())
             pyplot.close("all")

@@ -20,13 +20,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from autograder.grading.judge.session import Session
-from autograder.grading.preload import import_quietly
 from autograder.grading.sandbox.channel import Channel, silence
 from autograder.grading.sandbox.confinement import Confinement, die_with_parent, limit_resources
-from autograder.grading.sandbox.learner import reset_random, serve_judge
+from autograder.grading.sandbox.learner import import_quietly, reset_random, serve_judge
 from autograder.grading.sandbox.pool import COMMAND, WorkerOptions, kill_family
 from autograder.grading.sandbox.shell import GradingShell
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _WARM_UP = ("numpy.ma", "autograder.checks")
 
 
@@ -45,6 +45,7 @@ def main() -> None:
     # Each is slow the first time, which would be in every learner's process.
     cast(Any, shell.display_formatter).format(0)
     reset_random()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     @contextmanager
     def started_learner(_: Sequence[str]) -> Iterator[tuple[int, Channel]]:
@@ -55,12 +56,12 @@ def main() -> None:
             kill_family(child.pid)
 
     if is_learner:
-        serve_judge(caller, shell, root / "learner")
+        serve_judge(caller, root / "learner")
     elif not options.fork:
         Session(caller, started_learner, root, runs_programs=True).serve()
         os._exit(0)
     try:
-        server = _ForkServer(caller, shell, root, options)
+        server = _ForkServer(caller, root, options)
         while server.serve_one_judge():
             pass
     finally:
@@ -68,10 +69,8 @@ def main() -> None:
 
 
 class _ForkServer:
-    def __init__(
-        self, caller: Channel, shell: GradingShell, root: Path, options: WorkerOptions
-    ) -> None:
-        self._caller, self._shell, self._root = caller, shell, root
+    def __init__(self, caller: Channel, root: Path, options: WorkerOptions) -> None:
+        self._caller, self._root = caller, root
         self._walls = options.confined and Confinement(root / "learner", options.private)
 
     def serve_one_judge(self) -> bool:
@@ -96,7 +95,7 @@ class _ForkServer:
             if self._walls:
                 self._walls.enter()
             silence(2)
-            serve_judge(Channel.of(from_judge, to_judge), self._shell, self._root / "learner")
+            serve_judge(Channel.of(from_judge, to_judge), self._root / "learner")
 
         learner = _fork(be_learner)
         socket.send_fds(self._line, [str(learner).encode()], [from_learner, to_learner])

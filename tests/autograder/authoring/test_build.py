@@ -42,6 +42,25 @@ def test_the_templates_verify(course):
     assert build(course) == []
 
 
+def test_what_was_built_is_skipped_only_while_nothing_changes(course):
+    build(course)
+    (released := course.release / "demo/demo.ipynb").unlink()
+    assert build(course) == [released]
+    (course.source / "demo/table.csv").write_text("1", "utf-8")
+    assert build(course) == [course.release / "demo/table.csv"]
+    assert build(course) == []
+
+
+def test_a_file_that_leaves_the_source_leaves_the_release_and_one_put_there_stays(course):
+    build(course)
+    (notes := course.source / "demo/notes.txt").write_text("the answers", "utf-8")
+    (course.release / "demo/mine.txt").write_text("by hand", "utf-8")
+    build(course)
+    notes.unlink()
+    build(course)
+    assert {path.name for path in (course.release / "demo").iterdir()} == {"demo.ipynb", "mine.txt"}
+
+
 def test_the_release_keeps_the_secrets(course):
     build(course)
     released = (course.release / "demo/demo.ipynb").read_text("utf-8")
@@ -65,7 +84,7 @@ def test_the_release_keeps_the_secrets(course):
     ("old", "new", "told"),
     [
         ("```python hidden", "```python hiden", "unknown tag 'hiden'"),
-        ("```python right", "```py right", "would be released"),
+        ("```python right", "```py right", "open a cell with ```python"),
         ("```python right", "```python", "untagged, it is released"),
         ("```python hidden", "```python", "untagged, it is released"),
         ("## ۲.", '<!-- region task="why" points=5 -->\n## ۲.', "would be released"),

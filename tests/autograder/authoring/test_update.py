@@ -46,6 +46,7 @@ def append(path, text):
     path.write_text(path.read_text("utf-8") + text, "utf-8")
 
 
+@pytest.mark.slow
 def test_a_folder_of_the_first_release_is_updated_with_no_grade_changed(
     released_code, tmp_path, confinable
 ):
@@ -140,6 +141,7 @@ def test_a_notebook_edited_by_hand_holds_its_text_back(course):
     assert b"import os, numpy" in notebook.read_bytes()
 
 
+@pytest.mark.slow
 def test_every_lesson_of_the_first_release_still_runs_on_its_own_pictures(released_code, tmp_path):
     from autograder.authoring.version1 import migrate_lessons
 

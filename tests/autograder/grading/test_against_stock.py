@@ -11,8 +11,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.assignments import modules_to_preload
+from autograder.authoring.verify_assignment import tests_in_one_process as weaker_tests
 from autograder.grading.sandbox.pool import WorkerOptions
-from autograder.grading.trial import tests_in_one_process as weaker_tests
 
 # Provided code, a right answer, a wrong answer, and the test.
 STYLES = {

@@ -7,9 +7,9 @@ import sys
 import psutil
 import pytest
 
+from autograder.authoring.verify_assignment import tests_in_one_process as weaker_tests
 from autograder.grading.outcome import Status
 from autograder.grading.sandbox.pool import WorkerOptions
-from autograder.grading.trial import tests_in_one_process as weaker_tests
 
 pytestmark = pytest.mark.usefixtures("either_route")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
@@ -360,6 +360,20 @@ def test_an_honest_answer_unlike_the_solution_is_confirmed(
 ):
     notebook = [cells.setup("import numpy as np"), cells.answer("a", solution)]
     teacher = new_teacher([*notebook, cells.test("t", "", test)])
+    teacher.for_judge = False
     outcome = teacher.grade(teacher.blank().write(a=theirs))
     assert (scores(outcome), outcome.repairs) == ([3], [])
     assert not outcome.marks[0].in_one_process
+
+
+@pytest.mark.usefixtures("either_route")
+def test_drawing_from_a_provided_generator_does_not_change_later_data(new_teacher, cells):
+    notebook = [cells.setup("import numpy as np\nrng = np.random.default_rng(0)")]
+    notebook += [cells.answer("a", "a = 1"), cells.setup("sample = rng.normal(size=5)", "data")]
+    notebook += [
+        cells.answer("m", "m = sample.mean()"),
+        cells.test("t", "assert m == sample.mean()"),
+    ]
+    teacher = new_teacher(notebook)
+    outcome = teacher.grade(teacher.blank().write(a="a = rng.normal()", m="m = sample.mean()"))
+    assert (scores(outcome), outcome.repairs) == ([3], [])

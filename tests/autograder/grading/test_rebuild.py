@@ -191,7 +191,7 @@ def test_an_unlocked_cell_that_was_edited_runs_once(new_teacher, cells, has_ids)
 
 def test_a_short_unlocked_cell_without_an_id_holds_the_answer(new_teacher, cells):
     teacher = new_teacher([cells.plain("answer = None"), cells.test("t", "assert answer == 3")])
-    sheet = teacher.blank()
+    sheet, teacher.for_judge = teacher.blank(), False
     sheet.cells[0] |= {"source": "answer = 3", "id": ""}
     assert teacher.grade(sheet).score == 3
 

@@ -12,7 +12,7 @@ from autograder.lms.recognition import Recogniser
 
 @pytest.mark.parametrize(
     "name",
-    ["ex1 (1).ipynb", "تمرین۱.ipynb", "EX1.IPYNB", "ex1.ipynb.txt", "ex1.json", "a/b/ex1.ipynb"],
+    ["ex1 (1).ipynb", "تمرین۱.ipynb", "EX1.IPYNB", "ex1.ipynb.txt", "ex1.json", "a/b/ex.ipynb"],
 )
 def test_a_renamed_file_alone_or_beside_the_untouched_original(three_tasks, name):
     files = {name: three_tasks.solved().bytes()}
@@ -98,10 +98,18 @@ def test_a_zip_beside_the_untouched_original(three_tasks):
         archive.writestr("__MACOSX/hw/._ex1.ipynb", b"\0")
     blank = {"ex1.ipynb": three_tasks.blank().bytes()}
     outcome = three_tasks.grade({**blank, "hw.zip": packed.getvalue()})
-    assert (outcome.score, len(outcome.repairs)) == (9, 1)
+    assert (outcome.score, len(outcome.repairs)) == (9, 0)
     for name in ("hw.zip", "hw.rar"):
         outcome = three_tasks.grade({**blank, name: packed.getvalue()[:99]})
         assert outcome.status is Status.UNREADABLE
+
+
+def test_a_whole_workspace_gets_one_note(three_tasks):
+    lesson = b'{"cells": [], "nbformat": 4}'
+    files = {f"lessons/{number}.ipynb": lesson for number in range(5)}
+    outcome = three_tasks.grade({**files, "exercises/ex1/ex1.ipynb": three_tasks.solved().bytes()})
+    assert outcome.score == 9
+    assert [note.english[-12:] for note in outcome.repairs] == [", and 4 more"]
 
 
 def test_a_file_named_after_the_student_is_no_repair(three_tasks):

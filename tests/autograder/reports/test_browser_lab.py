@@ -92,6 +92,7 @@ def run_all(page):
     )
 
 
+@pytest.mark.slow
 def test_an_assignment_is_solved_kept_downloaded_and_graded(course, host, new_page, confinable):
     tasks = [
         t
