@@ -31,10 +31,13 @@ def grade_submission(
             continue
         solution = try_solution(assignment, mark.notebook, options).failed.get(mark.name)
         # A source notebook need not hold a solution, nor one that earns all the partial credit.
-        if solution and solution.begun and solution.answers and not solution.score:
-            if why := solution.obstacle:
-                advice = _UNCONFINED * (options.confined and why.startswith(("!", "Permission")))
-                return fault(f"the solution itself cannot pass {mark.name} here: {why}{advice}")
+        if not solution or not solution.begun or solution.score:
+            continue
+        is_solved, why = any(each.answers for each in outcome.marks), solution.obstacle
+        if why and (is_solved or not why.startswith("FileNotFound")):
+            advice = _UNCONFINED * (options.confined and why.startswith(("!", "Permission")))
+            return fault(f"the solution itself cannot pass {mark.name} here: {why}{advice}")
+        if is_solved:
             english = f"the solution fails {mark.name} too; run `uqcourse verify`"
             outcome.repairs.append(Note(english, f"آزمون {quoted(mark.name)} باید بازبینی شود."))
     return outcome
