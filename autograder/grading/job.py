@@ -44,7 +44,7 @@ class Job:
     is_judged: bool = False
     #: A multiple of the time limits.
     patience: int = 1
-    #: It is the instructor's solution, so the modules that it imports may be preloaded.
+    #: It is the instructor's solution: every cell runs, and what they import may be preloaded.
     is_trial: bool = False
     imports: tuple[str, ...] = ()
     #: Tests whose stderr and last value mean nothing.

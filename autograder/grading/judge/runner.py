@@ -34,7 +34,7 @@ class Runner:
     def run(self, steps: list[Step], watchdog: Watchdog) -> None:
         """Run every code cell."""
         put_back = overwritten_names(self._job.plan, steps) if self._job.undo_overwriting else {}
-        unused = unused_by_learner(steps) if self._judge is not None else ()
+        unused = unused_by_learner(steps) if self._job.is_judged and not self._job.is_trial else ()
         for position, step in enumerate(steps):
             step.position, planned = position, step.planned
             step.stop = next(iter(self._job.stopped.get(position, ())), None)

@@ -55,6 +55,7 @@ class _Tag(str):
 
 
 _tag = cache(lambda name: msgpack.ExtType(0, name.encode()))
+_name_of = lru_cache(lambda dtype: dtype.str if _DTYPE.fullmatch(dtype.str) else "")
 _untag = lru_cache(lambda _, name: _Tag(name.decode()))
 
 
@@ -62,12 +63,11 @@ def pack(value: Any, export: Callable[[Any], tuple]) -> bytes:
     """The value's bytes. `export` gives the tag and parts that stand for what is not plain data."""
 
     def tagged(other: Any) -> list:
-        if type(other) is np.float64:  # Lists of these are common, and may be long.
-            return [_tag("float64"), float(other)]
         tag, *parts = _taken_apart(other) or export(other)
         return [_tag(tag), *parts]
 
     try:
+        value = _compact(value)
         return msgpack.packb(value, default=tagged, strict_types=True, unicode_errors=_ANY_TEXT)
     except (ValueError, RecursionError, MemoryError) as error:
         raise MalformedData(repr(error)) from None
@@ -94,6 +94,14 @@ def number_in(value: Any) -> tuple[float, bool] | None:
     if not issubclass(type(number), Real) or type(number) is bool:
         return None
     return float(min(number, 1e300)), type(value) in (int, float) and value >= 0
+
+
+def _compact(value: Any) -> Any:
+    """`value`, with each list of NumPy's numbers in one piece, as `list(array)` may be long."""
+    kinds = {*map(type, value)} if type(value) in (list, tuple) else set()
+    if type(value) is list and kinds in ({np.float64}, {np.int64}, {np.bool_}):
+        return [_tag("scalars"), np.array(value)]
+    return type(value)(map(_compact, value)) if kinds & {list, tuple} else value
 
 
 def _taken_apart(value: Any) -> tuple | None:
@@ -140,11 +148,6 @@ def _integer(content: bytes) -> int:
 
 
 @lru_cache
-def _name_of(dtype: np.dtype) -> str:
-    return dtype.str if _DTYPE.fullmatch(dtype.str) else ""
-
-
-@lru_cache
 def _dtype(name: str) -> np.dtype:
     if not _DTYPE.fullmatch(name):
         raise ValueError("not a type of plain values")
@@ -182,7 +185,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {kind.__name__: kind for kind in _PAR
     # Given text such as "1e999999999", Fraction would compute for hours.
     "Fraction": lambda top, bottom: Fraction(index(top), index(bottom)),
     "array": _array,
-    "float64": lambda number: np.float64(float.__float__(number)),
+    "scalars": lambda array: list(np.ndarray.ravel(array)),
     "scalar": lambda dtype, content: _array(dtype, content)[()],
     "dtype": _dtype,
     "objects": lambda items, *shape: np.fromiter(list.copy(items), object).reshape(shape),

@@ -21,6 +21,7 @@ leaves = (
     | st.fractions()
     | st.datetimes().map(lambda moment: moment.replace(fold=0))  # fold needs a time zone
     | st.timedeltas()
+    | arrays.arrays(st.sampled_from([float, int, bool, np.float32]), 3).map(list)
     | arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0, max_side=3))
 )
 values = st.recursive(
