@@ -18,7 +18,7 @@ from benchmarks import classes
 from benchmarks.classes import NBGRADER, PLAIN, UQCOURSE, peak_megabytes, seconds
 from benchmarks.timing import Row, table
 
-TYPICAL, SLOWEST = "05-conformal-regression", "02-deep-ensembles"
+TYPICAL, SLOWEST = "05-conformal-regression", "08-adaptive-intervals"
 
 
 def _class(folder: Path, assignment: str, size: int) -> dict[str, tuple[float, float]]:
