@@ -46,8 +46,11 @@ def run_notebook(
         notebook,
         kernel,
         timeout=_CELL_SECONDS,
+        store_widget_state=False,
         allow_errors=not is_lesson,
     )
+    # Playing a browser's part for an Output widget, as under `@interact`, can hang the kernel.
+    client.comm_open_handlers.clear()
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as scratch:
         for name, content in side_files or ():

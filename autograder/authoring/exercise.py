@@ -11,7 +11,7 @@ from autograder.grading.names import defined_at_a_glance
 _MAX_HINTS = 3
 #: Marks of a solution, and tags on a misspelt fence or region, which jupytext takes for prose.
 _SECRET = re.compile(
-    r"BEGIN SOLUTION|BEGIN HIDDEN TESTS|# ANSWER$|<!--.*\btask *="
+    r"BEGIN SOLUTION|BEGIN HIDDEN TESTS|# ANSWER *$|<!--.*\btask *="
     r"|^ *(```|~~~).*\b(check|hidden|wrong|right|task)\b",
     re.MULTILINE,
 )

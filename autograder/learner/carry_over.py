@@ -167,9 +167,8 @@ def _is_work(cell: Cell, handed_out: Collection[str]) -> bool:
 
 
 def _bound(cell: Cell) -> set[str]:
-    return names.Written(names.parse(cell.source) or []).binds | names.defined_at_a_glance(
-        cell.source
-    )
+    written = names.Written(names.parse(cell.source) or [])
+    return written.binds | names.defined_at_a_glance(cell.source)
 
 
 def _filled(fresh: Cell, own: Cell) -> RawCell:

@@ -43,11 +43,11 @@ def submission_folders(course: Course) -> dict[str, dict[str, Path]]:
     for student in _entries(course.submitted):
         name, strays = student.name if student.is_dir() else student.stem, defaultdict(list)
         for place in _entries(student) if student.is_dir() else [student]:
+            if place.is_dir():
+                folders[place.name][name] = place
             # Or the folder of an assignment that was graded, and then removed from the course.
             is_known = place.name in assignments or (course.autograded / name / place.name).exists()
-            if is_known and place.is_dir():
-                folders[place.name][name] = place
-            elif not place.is_symlink():
+            if not (is_known or place.is_symlink()):
                 notebooks = (path for path in _files_in(place) if path.suffix == ".ipynb")
                 readable = (p for p in notebooks if p.stat().st_size <= limits.SUBMISSION_BYTES)
                 for found in {recogniser().assignment_of(path.read_bytes()) for path in readable}:

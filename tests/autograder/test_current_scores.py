@@ -234,3 +234,10 @@ def test_a_course_graded_by_the_first_release_opens_whole(
         line = [sys.executable, "-m", "nbgrader", command, "ex1", "--force"]
         subprocess.run(line, cwd=course.exercises, check=True, capture_output=True)
     assert build(course, check=True) == [] and "<strong>۱۶</strong>" in feedback(course, "Sara_1")
+
+
+def test_work_that_came_after_its_assignment_was_removed_is_listed(teacher):
+    teacher.hand_in("c", teacher.solved())
+    shutil.rmtree(teacher.course.source / "ex1")
+    rows, _ = exported(teacher.course)
+    assert rows["c"]["score"] == "" and "removed before this was graded" in rows["c"]["notes"]

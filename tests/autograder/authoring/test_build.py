@@ -290,3 +290,11 @@ def test_building_never_deletes_what_someone_put_in_release(course):
     build(course)
     assert [path.name for path in (course.release / "demo").iterdir()] == ["notes.txt"]
     assert (course.source / "demo/t.csv").exists()
+
+
+def test_a_lesson_with_an_interact_cell_verifies(course):
+    cell = "from ipywidgets import interact\n\n@interact(n=(1, 3))\ndef show(n):\n    print(n)"
+    course.lesson_text("demo").parent.mkdir(parents=True, exist_ok=True)
+    course.lesson_text("demo").write_text(f"# درس\n\n```python\n{cell}\n```\n", "utf-8")
+    course.exercise_text("demo").unlink()
+    assert problems(course) == []

@@ -163,3 +163,9 @@ def test_the_check_command(learner):
         "پوشه: 70/100",
     ]
     assert check(learner, "missing.ipynb")[0] == 1
+
+
+def test_check_takes_an_assignments_number(learner):
+    learner.solve()
+    code, said = check(learner, "05")
+    assert code == 0 and "05-mean: 100/100" in said
