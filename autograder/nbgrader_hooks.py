@@ -20,7 +20,12 @@ from autograder.gradebook.results import Result
 from autograder.gradebook.standings import standings
 from autograder.gradebook.writing import ScoreChange
 from autograder.lms.submission import submission_folders
-from autograder.nbgrader_compat.converters import chosen_assignments, chosen_students, taking_over
+from autograder.nbgrader_compat.converters import (
+    chosen_assignments,
+    chosen_students,
+    course_of,
+    taking_over,
+)
 from autograder.nbgrader_compat.export import empty_scores
 from autograder.reports.summary import changes_summary, grading_summary, printable
 
@@ -61,7 +66,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 
     def start(self) -> None:
         """Update the pages, then copy them to the exchange."""
-        course = Course(Path(self.coursedir.root).resolve().parent)
+        course = course_of(self.coursedir)
         try:
             if (name := self.coursedir.assignment_id) in course.assignments():
                 _update(self, course, name, students=(), or_withhold=True)
@@ -75,7 +80,7 @@ class CurrentExport(CsvExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         """Update the scores, write nbgrader's table, and empty its zeros for ungraded work."""
-        course = Course(Path(self.parent.coursedir.root).resolve().parent)
+        course = course_of(self.parent.coursedir)
         folders, results = submission_folders(course), []
         try:
             for name in filter(folders.get, course.assignments()):

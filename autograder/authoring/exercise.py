@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from autograder.authoring.tasks import Numbers, Task, name_of, points_of, require_python, start_task
 from autograder.authoring.text import Block
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.checks.personal import PLACEHOLDER, STUDENT_NUMBER_CELL
-from autograder.grading.names import defined_at_a_glance
 
 _MAX_HINTS = 3
 #: Marks of a solution, and tags on a misspelt fence or region, which jupytext takes for prose.

@@ -45,14 +45,16 @@ def update_course(course: Course, named: Sequence[str] = ()) -> Iterator[str]:
         {name for names in Course.bundled().select(named) for name in names} if named else set()
     )
     wanted = {place: stamp.text_digest(file) for place, file in bundled.items()}
-    changed = []
+    changed, submitted = [], submission_folders(course)
     for unit in _units(bundled, record):
         present = {place: _digest(course.root / place) for place in unit.places}
         if all(present[place] == wanted.get(place) for place in unit.places):
             pass
         elif all(record.get(p) == wanted.get(p) for p in unit.places) and unit.name not in chosen:
             continue  # nothing is new here; what differs is the instructor's doing
-        elif why := _why_left(course, unit, present, record, wanted, unit.name in chosen):
+        elif why := _why_left(
+            course, unit, present, record, wanted, unit.name in chosen, submitted
+        ):
             yield f"kept     {unit.places[0]}: {why}"
             continue
         else:
@@ -68,7 +70,7 @@ def update_course(course: Course, named: Sequence[str] = ()) -> Iterator[str]:
     lessons, _ = course.select()
     updated = [unit.name for unit in changed if unit.is_assignment and unit.places[0] in wanted]
     yield from _build(course, lessons, updated)
-    if updated and course.gradebook.exists() and any(submission_folders(course).values()):
+    if updated and course.gradebook.exists() and any(submitted.values()):
         yield (
             "note: if students already have one of these assignments, release it again. "
             "Their notebooks lack any new task, and `grade` would flag them"
@@ -106,6 +108,7 @@ def _why_left(
     record: dict[str, str],
     wanted: dict[str, str],
     is_named: bool,
+    submitted: dict[str, dict[str, Path]],
 ) -> str:
     for place, digest in present.items():
         if digest not in (None, record.get(place), wanted.get(place)):
@@ -117,7 +120,7 @@ def _why_left(
     if unit.name and not present[unit.places[0]] and unit.places[0] in record and not is_named:
         return f"you deleted it; `uqcourse update {unit.name}` brings it back"
     if unit.is_assignment and notebook.exists():
-        if not is_named and submission_folders(course)[unit.name]:
+        if not is_named and submitted.get(unit.name):
             return f"it has submissions; `uqcourse update {unit.name}` changes its tests and points"
         if course.gradebook.exists() and (coming := Course.bundled().root / unit.notebook).exists():
             try:

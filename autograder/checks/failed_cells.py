@@ -7,10 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.checks.messages import CheckFailed
 
-# Without parsing, since the cell may have a syntax error.
-_DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _TEXT_OR_WORD = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|(?<![.\w])(\w+)\b(?! *=[^=])""")
 
 
@@ -19,7 +18,7 @@ class _History:
     namespace: dict[str, Any] = field(default_factory=dict)
     running: str = ""
     #: What each cell, by its id, defined when it last ran without an error.
-    defined_by: dict[str, set[str]] = field(default_factory=dict)
+    defined_by: dict[str, frozenset[str]] = field(default_factory=dict)
     #: The names that a cell failed to define, with the values that they were left with.
     stale: dict[str, Any] = field(default_factory=dict)
 
@@ -53,22 +52,18 @@ def _before(info: Any) -> None:
 def _after(result: Any) -> None:
     if not result or "with checking(" in (source := result.info.raw_cell):
         return
-    cell, names = result.info.cell_id, _defined(source)
+    cell, names = result.info.cell_id, defined_at_a_glance(source)
     if result.success:
-        missed = set()
+        missed = frozenset[str]()
         _history.defined_by[cell] = names
     elif result.error_before_exec:
         # The slip may be in the very line that names the answer.
-        missed = names or _history.defined_by.get(cell, set())
+        missed = names or _history.defined_by.get(cell, frozenset())
     else:
-        missed = _defined(_not_reached(source, result.error_in_exec))
+        missed = defined_at_a_glance(_not_reached(source, result.error_in_exec))
     for name in names:
         _history.stale.pop(name, None)
     _history.stale |= {name: _history.namespace.get(name) for name in missed}
-
-
-def _defined(source: str) -> set[str]:
-    return {function or variable for function, variable in _DEFINITION.findall(source)}
 
 
 def _not_reached(source: str, error: BaseException) -> str:

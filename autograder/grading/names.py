@@ -5,13 +5,11 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from types import CodeType
 from typing import TypeGuard
 
 _TIMED = re.compile(r"^(\s*)%time +|^\s*%%(time|capture)\b.*", re.MULTILINE)
 _MAGIC = re.compile(r"^(\s*)(?:[%!].*|\w+ *= *[%!].*|[\w.]+\?\??)$", re.MULTILINE)
-_DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _INNER_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -25,12 +23,6 @@ def parse(source: str) -> list[ast.stmt] | None:
         with suppress(*_NOT_PYTHON):
             return ast.parse(_MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source))).body
     return None
-
-
-@lru_cache(maxsize=256)
-def defined_at_a_glance(source: str) -> frozenset[str]:
-    """The names that a cell seems to define. It parses nothing, so any text will do."""
-    return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
 
 
 def mentioned(source: str) -> set[str]:

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import Any
 
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.grading import names
 from autograder.grading.assignment import AssignmentNotebook
 from autograder.grading.notebooks import Cell, Notebook, read_notebook
@@ -165,7 +166,7 @@ def _analyse(planned: PlannedCell) -> None:
         imports = (s for s in statements if isinstance(s, ast.Import | ast.ImportFrom))
         statements = [s for s in imports if isinstance(s, ast.Import) or ast.dump(s) in visible]
         planned.binds -= planned.imports
-        planned.binds |= names.defined_at_a_glance(planned.released.source)
+        planned.binds |= defined_at_a_glance(planned.released.source)
     elif planned.role is Role.TEST and last and names.is_shown(last, source):
         planned.last_value = _compiled(ast.Expression(last.value), "eval")
         statements = statements[:-1]

@@ -5,9 +5,9 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.checks.personal import STUDENT_NUMBER_CELL
 from autograder.grading import limits
-from autograder.grading.names import defined_at_a_glance
 from autograder.grading.notebooks import Cell, Notebook, Unreadable, read_notebook
 from autograder.grading.outcome import Note, quoted
 from autograder.grading.plan import Plan, Role

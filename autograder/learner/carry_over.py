@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.grading import names
 from autograder.grading.assignment import AssignmentNotebook
 from autograder.grading.notebooks import Cell, Notebook, text_of
@@ -85,7 +86,7 @@ class CarryOver:
         if own is None or id(own) not in self._written:
             yield fresh.raw
         elif self._planned[slot].role is Role.ANSWER or fresh.id.startswith("practice-"):
-            lacks_names = names.defined_at_a_glance(fresh.source) - _bound(own)
+            lacks_names = defined_at_a_glance(fresh.source) - _bound(own)
             if fresh.kind == "code" and (lacks_names or not self._was_edited_from(slot)):
                 yield notices.blank_answer(fresh)
             yield _filled(fresh, own)
@@ -168,7 +169,7 @@ def _is_work(cell: Cell, handed_out: Collection[str]) -> bool:
 
 def _bound(cell: Cell) -> set[str]:
     written = names.Written(names.parse(cell.source) or [])
-    return written.binds | names.defined_at_a_glance(cell.source)
+    return written.binds | defined_at_a_glance(cell.source)
 
 
 def _filled(fresh: Cell, own: Cell) -> RawCell:

@@ -23,12 +23,17 @@ from autograder.course import Course
 from autograder.errors import CourseError
 
 
+def course_of(folders: CourseDirectory) -> Course:
+    """The course whose `exercises/` nbgrader is working in."""
+    return Course(Path(folders.root).resolve().parent)
+
+
 @contextmanager
 def taking_over(converter: BaseConverter) -> Iterator[Course]:
     """Leave `converter` nothing to do, give its course, and report a `CourseError` as it would."""
     converter.assignments = {}
     asked = converter.coursedir
-    course = Course(Path(asked.root).resolve().parent)
+    course = course_of(asked)
     try:
         if Path(asked.db_url.removeprefix("sqlite:///")).resolve() != course.gradebook:
             raise CourseError(f"Grades are kept in {course.gradebook}, not {asked.db_url}")

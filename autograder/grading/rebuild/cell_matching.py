@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from difflib import SequenceMatcher
 
-from autograder.grading import names
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.grading.notebooks import Notebook
 from autograder.grading.plan import Plan, Role
 from autograder.grading.rebuild.repairs import Repair
@@ -66,7 +66,7 @@ class CellMatching:
         if planned.role is not Role.PROVIDED or planned.cell.grade_id:
             return False
         lines = SequenceMatcher(None, planned.cell.source.split("\n"), theirs.source.split("\n"))
-        shares_a_name = not theirs.id and planned.binds & names.defined_at_a_glance(theirs.source)
+        shares_a_name = not theirs.id and planned.binds & defined_at_a_glance(theirs.source)
         is_alike = bool(shares_a_name) or lines.quick_ratio() > 0.5
         return is_alike and index in self._between_neighbours(slot)
 
@@ -122,7 +122,7 @@ class CellMatching:
 
     def _defining(self, wanted: set[str], indices: list[int]) -> list[int]:
         """Code cells first."""
-        found = (i for i in indices if wanted & names.defined_at_a_glance(self.cells[i].source))
+        found = (i for i in indices if wanted & defined_at_a_glance(self.cells[i].source))
         return sorted(found, key=lambda index: self.cells[index].kind != "code")
 
 

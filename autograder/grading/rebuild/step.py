@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from autograder.checks.definitions import defined_at_a_glance
 from autograder.grading import names
 from autograder.grading.job import Stop
 from autograder.grading.notebooks import Cell
@@ -56,7 +57,7 @@ class Step:
         if self.planned and not self.origin and not self.is_blank:
             return self.planned.binds
         if self.is_code and not self.statements:
-            return set(names.defined_at_a_glance(self.source))
+            return set(defined_at_a_glance(self.source))
         return names.Written(self.statements).binds
 
     @cached_property

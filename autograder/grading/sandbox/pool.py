@@ -126,7 +126,10 @@ def run_job(job: Any, options: WorkerOptions, backstop: float) -> Any:
     except BaseException:
         worker.close()
         raise
-    (_idle.append if options.fork else _Worker.close)(worker)
+    if options.fork:
+        _idle.append(worker)
+    else:
+        worker.close()
     return reply
 
 
